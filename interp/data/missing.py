@@ -3,6 +3,7 @@
 Arithmetic must never see these codes: `to_nan` is the way in, and `to_codes` the way back.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import overload
 
@@ -43,12 +44,14 @@ def parse_number(text: str) -> float | None:
     return None if is_missing(value) or "_" in text or not text.isascii() else value
 
 
-def plain_numbers(texts: list[str]) -> Floats:
+def plain_numbers(texts: Sequence[str]) -> Floats:
     """A quick first reading of many texts. It leaves NaN for `parse_number` to decide, and may leave all."""
     joined = "".join(texts)
     if joined.isascii() and "_" not in joined:
         with suppress(ValueError):
-            values = np.fromiter(map(float, map(_USUAL_GAPS.get, texts, texts)), float, len(texts))
+            has_gaps = "" in texts or "." in texts
+            spelled = map(_USUAL_GAPS.get, texts, texts) if has_gaps else texts
+            values = np.fromiter(map(float, spelled), float, len(texts))
             return blanked(values, np.abs(values) >= MISSING)
     return np.full(len(texts), np.nan)
 

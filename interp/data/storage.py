@@ -1,11 +1,11 @@
 """Storage types, and moving numbers between them and double precision."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 
 from interp.data.missing import MISSING, MISSING_STEP
+from interp.language.patterns import lazy_pattern
 from interp.stats.arrays import Array, Floats, blocks
 from interp.stats.scans import has_fraction
 from interp.stats.threads import map_threads
@@ -30,7 +30,7 @@ NUMERIC_TYPES = {
     "double": NumericType("f8", -MISSING, MISSING, MISSING_STEP, "%10.0g"),
 }
 INTEGER_TYPES = ("byte", "int", "long")
-_STRING_TYPE = re.compile(r"str(?:L|[1-9]\d{0,3})?")
+_STRING_TYPE = lazy_pattern(r"str(?:L|[1-9]\d{0,3})?")
 
 
 def is_storage_type(word: str) -> bool:

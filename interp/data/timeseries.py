@@ -1,6 +1,5 @@
 """Lags, leads and differences, on the time and panel variables that `tsset` records."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +8,13 @@ from interp.data.dataset import Dataset
 from interp.data.formats import format_value
 from interp.data.variable import Variable
 from interp.errors import StataError, type_mismatch
+from interp.language.patterns import lazy_pattern
 from interp.stats.arrays import Array, Floats, Ints, blocks
 from interp.stats.grouping import in_order, run_flags
 from interp.stats.scans import blanked
 from interp.stats.threads import map_threads
 
-_OPERATOR = re.compile(r"([LFDS])(\d*)")
+_OPERATOR = lazy_pattern(r"([LFDS])(\d*)")
 _BLOCK_ROWS = 1 << 15
 _NEAR_ROWS = 12  # up to this many rows back, comparing shifted columns beats searching
 

@@ -10,6 +10,7 @@ from interp.data.timeseries import canonical_operators, operated
 from interp.data.variable import Variable
 from interp.errors import StataError, invalid_syntax, not_implemented, variable_not_found
 from interp.language.numlist import parse_numlist
+from interp.language.patterns import lazy_pattern
 from interp.language.varlist import (
     GENERATE_FIRST,
     Group,
@@ -43,7 +44,7 @@ class Part(NamedTuple):
 Term: TypeAlias = tuple[Part, ...]
 
 MAX_TERMS = 65_532
-_OPERATOR = re.compile(
+_OPERATOR = lazy_pattern(
     r"""(?P<series>[LFDSlfds])(?:(?P<order>\d+)|\((?P<orders>[^)]*)\))?
       | [iI]?[bB](?:(?P<base>\d+|n)|\((?P<rule>[^)]*)\))
       | [iI]?(?:(?P<level>\d+)|\((?P<levels>[^)]*)\))(?P<role>bn|b)?
@@ -51,7 +52,7 @@ _OPERATOR = re.compile(
     re.VERBOSE,
 )
 _BASE_PREFIXES = {"": "i", "none": "ibn", "frequent": "ib(freq)"}
-_NUMBERED = re.compile(r"(.*?)(\d+)")
+_NUMBERED = lazy_pattern(r"(.*?)(\d+)")
 
 
 def expand_names(data: Dataset, text: str) -> list[str]:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from interp.data.timeseries import canonical_operators
 from interp.data.varlist import Term
+from interp.language.patterns import lazy_pattern
 
-_OPERATORS = re.compile(r"[ic]?(?P<level>\d+)?(?P<base>bn|b)?(?P<omitted>o)?(?P<series>(?:[LFDSlfds]\d*)*)")
+_OPERATORS = lazy_pattern(r"[ic]?(?P<level>\d+)?(?P<base>bn|b)?(?P<omitted>o)?(?P<series>(?:[LFDSlfds]\d*)*)")
 
 
 class Factor(NamedTuple):

@@ -72,6 +72,7 @@ class GradedSession(Session):
     ) -> None:
         self._job, self._report, self._seeds = job, report, 0
         super().__init__(commands, files)
+        self.stream = Stream()
         self.executor = Serial()
         self._recorder = Recorder(self, report, job.scripts[0])
         self._running = self._recorder.running

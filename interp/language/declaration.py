@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from lark import Token, Transformer
+from lark import Token
 
 from interp.errors import StataError
 from interp.language.parser import Parser
+from interp.language.patterns import lazy_pattern
 from interp.language.words import abbreviations, split_words
 
 WEIGHT_KINDS = ("fweight", "aweight", "pweight", "iweight")
 LIST_KINDS = ("varlist", "varname", "newvarlist", "newvarname", "namelist", "name", "anything")
-_LIMIT = re.compile(r"(min|max)=[0-9]+|[<>]=?-?([0-9]+\.?[0-9]*|\.[0-9]+)")
+_LIMIT = lazy_pattern(r"(min|max)=[0-9]+|[<>]=?-?([0-9]+\.?[0-9]*|\.[0-9]+)")
 
 
 class Element(NamedTuple):
@@ -48,7 +49,7 @@ class Declaration(NamedTuple):
     open_ended: bool  # `*`: other options are passed on
 
 
-class _Elements(Transformer[Token, Any]):
+class _Elements:
     def element(self, children: list[Token | None]) -> list[Element]:
         word, detail = children
         assert word is not None

@@ -4,10 +4,11 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from lark import Token, Transformer
+from lark import Token
 
 from interp.errors import StataError
 from interp.language.parser import Parser
+from interp.language.patterns import lazy_pattern
 from interp.language.words import unquote
 
 
@@ -90,16 +91,18 @@ Node: TypeAlias = (
 ) | Subscript
 
 HOLE = "\x00"
-_NUMBER_TOKEN = re.compile(r"(?<![\w.])(?<![\d.][eEdD][-+])((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(?![\w.]|\)\.)")
+_NUMBER_TOKEN = lazy_pattern(
+    r"(?<![\w.])(?<![\d.][eEdD][-+])((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(?![\w.]|\)\.)"
+)
 # Digits in strings, coefficient names and bare dates are not numbers.
-_NOT_LIFTABLE = re.compile(r"""["#]|_(?:b|se|coef)\b|(?<![\w\])])\[|\b(?:t?[cCdwmqhy]|tin|twithin)\(""")
-_SPACED_CALL = re.compile(r'"[^"]*"|(\w+)(\s+)(?=\()')
-_COEFFICIENT = re.compile(
+_NOT_LIFTABLE = lazy_pattern(r"""["#]|_(?:b|se|coef)\b|(?<![\w\])])\[|\b(?:t?[cCdwmqhy]|tin|twithin)\(""")
+_SPACED_CALL = lazy_pattern(r'"[^"]*"|(\w+)(\s+)(?=\()')
+_COEFFICIENT = lazy_pattern(
     r"(?:\[(?P<equation>.*?)\]\s*)?(?:(?P<statistic>_\w+)\s*\[(?P<inner>.*)\]|(?P<bare>.+))", re.DOTALL
 )
 
 
-class _Nodes(Transformer[Token, Any]):
+class _Nodes:
     def number(self, children: list[Token]) -> Number:
         return Number(float(children[0].lower().replace("d", "e")))
 

@@ -4,10 +4,11 @@ import math
 import re
 
 from interp.errors import StataError
+from interp.language.patterns import lazy_pattern
 
 MAX_NUMLIST = 2500
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_ELEMENT = re.compile(
+_ELEMENT = lazy_pattern(
     rf"""[\s,]*(?P<first>{_NUMBER})
     (?: \s*/\s*(?P<unit_last>{_NUMBER})
       | \s*[(\[]\s*(?P<step>{_NUMBER})\s*[)\]]\s*(?P<last>{_NUMBER})
@@ -15,7 +16,7 @@ _ELEMENT = re.compile(
     )?(?=[\s,]|$)""",
     re.VERBOSE,
 )
-_MISSING = re.compile(r"(?<![^\s,])(\.[a-z]?)(?![^\s,])")
+_MISSING = lazy_pattern(r"(?<![^\s,])(\.[a-z]?)(?![^\s,])")
 
 
 def parse_range(text: str) -> tuple[float, float, int]:

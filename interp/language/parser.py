@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from lark import Lark, Token, Transformer, UnexpectedInput
-from platformdirs import user_cache_path
+from lark import Lark, UnexpectedInput
 
 from interp.errors import StataError
+from interp.language.parser_cache import cached_parser
 
 _HINTS = {
     r"=[<>]": "the = comes second: >= or <=",
@@ -22,12 +21,13 @@ _HINTS = {
 
 
 class Parser:
-    """One grammar, loaded on first use, with the transformer that builds its nodes while it parses."""
+    """One grammar, loaded on first use, with the object that builds its nodes while it parses."""
 
-    def __init__(
-        self, name: str, starts: list[str], builder: Transformer[Token, Any], hints: Mapping[str, str] = {}
-    ) -> None:
-        """`hints` are for common mistakes, each under a pattern that matches where the parse fails."""
+    def __init__(self, name: str, starts: list[str], builder: object, hints: Mapping[str, str] = {}) -> None:
+        """`builder` has a method for each rule, as a lark Transformer does.
+
+        `hints` are for common mistakes, each under a pattern that matches where the parse fails.
+        """
         self._hints = {**_HINTS, **hints}
         self._name = name
         self._starts = starts
@@ -43,16 +43,12 @@ class Parser:
             raise _explain(text, fault, self._hints) from None
 
     def _load(self) -> Lark:
-        # lark's cache is a pickle, so it lives in the user's own folder rather than a shared one.
-        cache = user_cache_path("dostat")
-        with suppress(OSError):
-            cache.mkdir(parents=True, exist_ok=True)
-        return Lark.open(
-            str(Path(import_module("interp.grammar").__path__[0], f"{self._name}.lark")),
-            parser="lalr",
-            start=self._starts,
-            transformer=self._builder,
-            cache=str(cache / f"{self._name}.parser"),
+        path = Path(import_module("interp.grammar").__path__[0], f"{self._name}.lark")
+        grammars = [each.read_text("utf-8") for each in (path, path.with_stem("strings"))]
+        return cached_parser(
+            self._name,
+            repr([grammars, self._starts, list(vars(type(self._builder)))]),
+            lambda: Lark.open(str(path), parser="lalr", start=self._starts, transformer=self._builder),
         )
 
 

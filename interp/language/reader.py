@@ -1,10 +1,10 @@
 """Source text to statements: comments go, continuations join, `#delimit` applies and blocks nest."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from interp.errors import StataError
+from interp.language.patterns import lazy_pattern
 from interp.language.words import abbreviations, quoted_end
 
 MAX_BLOCK_NESTING = 100
@@ -29,18 +29,18 @@ class UnexpectedEnd(StataError):
 
 _PREFIX_WORDS = (word for each in ("CAPture", "QUIetly", "Noisily") for word in abbreviations(each))
 _PREFIXES = rf"(?:(?:{'|'.join(_PREFIX_WORDS)})(?:\s*:\s*|\s+))*"
-_OPENS_LOOP = re.compile(_PREFIXES + r"(?:foreach|forv\w*|while)\b")
+_OPENS_LOOP = lazy_pattern(_PREFIXES + r"(?:foreach|forv\w*|while)\b")
 _INPUT = r"inp(?:ut?)?(?:\s|$)"
-_OPENS_INPUT = re.compile(_PREFIXES + _INPUT)
-_OPENS_UNTIL_END = re.compile(
+_OPENS_INPUT = lazy_pattern(_PREFIXES + _INPUT)
+_OPENS_UNTIL_END = lazy_pattern(
     _PREFIXES + r"(?:pr(?:o|og|ogr|ogra|ogram)?\s+(?!(?:drop|dir|l|li|lis|list)\b)\S"
     rf"|{_INPUT}|(?:mata|python)\s*:?$)"
 )
-_OPENS_UNSEEN = re.compile(_PREFIXES + r"(?:(?:mata|python)[\s:]*)?")
-_DELIMIT = re.compile(r"\s*#\s*d(?:e|el|eli|elim|elimi|elimit)?\b\s*(cr)?")
-_SPECIAL = re.compile(r'/\*|(?<!\S)//|`?"|;')
-_COMMENT_MARK = re.compile(r"/\*|\*/")
-_PROMPT = re.compile(r"\A(?:\. +)+(?=[^\W\d]|[*`$}])|\A\.\Z")  # as in a line pasted from a log
+_OPENS_UNSEEN = lazy_pattern(_PREFIXES + r"(?:(?:mata|python)[\s:]*)?")
+_DELIMIT = lazy_pattern(r"\s*#\s*d(?:e|el|eli|elim|elimi|elimit)?\b\s*(cr)?")
+_SPECIAL = lazy_pattern(r'/\*|(?<!\S)//|`?"|;')
+_COMMENT_MARK = lazy_pattern(r"/\*|\*/")
+_PROMPT = lazy_pattern(r"\A(?:\. +)+(?=[^\W\d]|[*`$}])|\A\.\Z")  # as in a line pasted from a log
 # What web pages and word processors leave in code, unseen. In strings it stays.
 _UNSEEN = str.maketrans("\xa0\u2002\u2003\u2009\u202f\u3000", " " * 6, "\u200b\ufeff\x1a")
 

@@ -1,9 +1,8 @@
 """The shape of a command: its name, its clauses and its options, as text that is yet to be interpreted."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
-
-from lark import Token, Transformer
 
 from interp.errors import StataError, invalid_syntax
 from interp.language.parser import Parser
@@ -65,12 +64,17 @@ class _Span(NamedTuple):
     parts: list[Any]
 
 
-class _Spans(Transformer[Token, Any]):
-    def __default__(self, data: Any, children: Any, meta: Any) -> Any:
-        if data.startswith("_"):
-            return super().__default__(data, children, meta)  # type: ignore[no-untyped-call]
-        parts = [child for child in children if child is not None]
-        return _Span(data.upper(), parts[0].start_pos, parts[-1].end_pos, parts) if parts else None
+class _Spans:
+    def __getattr__(self, rule: str) -> Callable[[list[Any]], _Span | None]:
+        """Every rule but the inlined ones gives a span. lark also asks for terminals."""
+        if rule.startswith("_") or not rule.islower():
+            raise AttributeError(rule)
+        return partial(_span, rule.upper())
+
+
+def _span(type_: str, children: list[Any]) -> _Span | None:
+    parts = [child for child in children if child is not None]
+    return _Span(type_, parts[0].start_pos, parts[-1].end_pos, parts) if parts else None
 
 
 _PARSER = Parser("command", ["head", "clauses", "pieces"], _Spans())

@@ -1,10 +1,10 @@
 """Splits a line once into plain text and macro references, so that running it again only fills them in."""
 
-import re
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from interp.errors import StataError
+from interp.language.patterns import lazy_pattern
 
 
 class Reference(NamedTuple):
@@ -15,7 +15,7 @@ class Reference(NamedTuple):
 Template: TypeAlias = str | tuple[str | Reference, ...]
 
 MAX_MACRO_NESTING = 100
-_MARK = re.compile(r"""\\\\(?=[`$])|\\[`$]|`"|`|"'|'|\$\{|\}|\$[^\W\d]\w*""")
+_MARK = lazy_pattern(r"""\\\\(?=[`$])|\\[`$]|`"|`|"'|'|\$\{|\}|\$[^\W\d]\w*""")
 _CLOSERS = {"`": "'", "${": "}"}
 
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from lark import Token, Transformer
+from lark import Token
 
 from interp.language.parser import Parser
 
@@ -37,7 +37,7 @@ class Interaction(NamedTuple):
 Item: TypeAlias = Pattern | Range | Group | Operator | Interaction
 
 
-class _Items(Transformer[Token, Any]):
+class _Items:
     def pattern(self, children: list[Token]) -> Pattern:
         return Pattern(str(children[0]))
 

@@ -118,6 +118,7 @@ class CommandTable:
 
 def _enter(words: dict[str, str], spelling: str) -> None:
     """A full name wins over another name's abbreviation."""
-    for abbreviation in abbreviations(spelling):
-        words.setdefault(abbreviation, spelling.lower())
-    words[spelling.lower()] = spelling.lower()
+    if (name := spelling.lower()) != spelling:
+        for abbreviation in abbreviations(spelling):
+            words.setdefault(abbreviation, name)
+    words[name] = name

@@ -15,7 +15,6 @@ from interp.language.expression import HOLE, lift_numbers, parse_expression
 from interp.runtime.compiler import Compiler
 from interp.runtime.groups import ByGroups
 from interp.runtime.scope import Compiled, Scope, is_string
-from interp.runtime.shared_draws import as_column, run_drawing_by_row
 from interp.stats.arrays import Floats, Mask, Rows, blocks, count_rows, rows_where, rows_within
 from interp.stats.threads import map_threads
 
@@ -79,6 +78,8 @@ def evaluate_where(
     if not (test.draws and program.draws):
         chosen = rows_satisfying(session, condition, rows, by)
         return evaluate_column(session, text, chosen, by), chosen
+    from interp.runtime.shared_draws import as_column
+
     test_scope, scope = Scope(session, rows, test_numbers, by), Scope(session, rows, numbers, by)
     values = {
         row: program.run(scope.at(row))
@@ -119,6 +120,8 @@ def _down_rows(session: Session, text: str, form: str, rows: Rows, by: ByGroups 
     program, numbers = compile_text(text, form)
     scope, count = Scope(session, rows, numbers, by), count_rows(rows)
     if count and program.draws > 1:
+        from interp.runtime.shared_draws import run_drawing_by_row
+
         return _broadcast(run_drawing_by_row(program.run, scope, rows), count)
     if count <= _CHUNK_ROWS or program.ordered_calls:
         return _broadcast(program.run(scope), count)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -25,10 +26,10 @@ from interp.runtime.programs import CallFrame, Continue, Exit
 from interp.runtime.settings import Settings
 from interp.runtime.shortcuts import find_shortcut
 from interp.runtime.tracing import trace_line
-from interp.stats.random import Stream
 
 if TYPE_CHECKING:
     from interp.runtime.executors import Executor
+    from interp.stats.random import Stream
 
 State = TypeVar("State")
 Body = tuple[Statement, ...] | None
@@ -50,7 +51,6 @@ class Session:
         self.r: Mapping[str, Result] = {}
         self.s: Mapping[str, Result] = {}
         self.estimates: EstimateStack = EstimateStack()
-        self.stream: Stream = Stream()
         self.executor: Executor | None = None  # for long resampling jobs; None means every core
         self.rc: int = 0
         self.quiet: bool = False
@@ -61,6 +61,12 @@ class Session:
         self.serial_numbers: Iterator[int] = count()  # for temporary names
         self.installed: set[str] = set()  # packages that a script asked for and dostat lacks
         self._states: dict[Callable[[], Any], Any] = {}
+
+    @cached_property
+    def stream(self) -> "Stream":
+        from interp.stats.random import Stream
+
+        return Stream()
 
     def state(self, kind: Callable[[], State]) -> State:
         """This session's one instance of a class in which a family of commands keeps its own state."""

@@ -7,13 +7,13 @@ whenever a local holds anything else, and the line then takes the usual path.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from interp.data.formats import general
 from interp.errors import StataError
+from interp.language.patterns import lazy_pattern
 from interp.language.template import Reference, split_template
 from interp.runtime.evaluate import compile_text
 from interp.runtime.macros import MACRO_WIDTH
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 Shortcut = Callable[["Session"], bool]  # False if it declined
 
-_ASSIGNMENT = re.compile(r"(local|scalar) +([^\W\d]\w{0,30}) *=(.+)")
-_STEP = re.compile(r"local +([-+])\1([^\W\d]\w*)")
-_GLUED = re.compile(r"[\w.']`|'[\w.]")  # x`i' and `i'.5 are not numbers on their own
+_ASSIGNMENT = lazy_pattern(r"(local|scalar) +([^\W\d]\w{0,30}) *=(.+)")
+_STEP = lazy_pattern(r"local +([-+])\1([^\W\d]\w*)")
+_GLUED = lazy_pattern(r"[\w.']`|'[\w.]")  # x`i' and `i'.5 are not numbers on their own
 _FIRST_STAND_IN = 7_391_046_820  # numbers that stand for locals while a line is compiled
 
 

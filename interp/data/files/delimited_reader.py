@@ -5,8 +5,8 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
+from typing import NamedTuple
 
 from interp.data.dataset import Dataset
 from interp.data.files.fields import DECIMAL_COMMA_REASON, MAX_LABEL_LENGTH, FieldReader, variable_names
@@ -27,8 +27,7 @@ Row = list[str]
 Column = Variable | Strings  # already read as numbers, or not yet
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(NamedTuple):
     """How to read a file. Lines and columns count from 0, and None means "work it out"."""
 
     delimiter: str | None = None
@@ -61,31 +60,32 @@ def read_delimited(raw: bytes, dialect: Dialect) -> tuple[Dataset, list[str]]:
     header_line = (
         _guess_header(sample, dialect, reader) if dialect.header_line is None else dialect.header_line
     )
-    dialect = replace(dialect, first_line=max(dialect.first_line, header_line + 1))
+    dialect = dialect._replace(first_line=max(dialect.first_line, header_line + 1))
     headers = sample[header_line] if 0 <= header_line < len(sample) else []
     is_large = len(content) > _BYTES_WORTH_ARROW
     columns = _large_columns(content, dialect, sample[:-1], reader) if is_large else None
     if columns is None:
-        columns = _columns(content.decode(), dialect, reader.notes)
+        columns = _columns(content.decode(), dialect, reader)
     return _dataset(headers, columns, dialect, reader), reader.notes
 
 
 def _with_delimiter(dialect: Dialect, opening: str) -> Dialect:
     if dialect.separator_pattern:
-        return replace(dialect, delimiter=_UNIT_SEPARATOR)
+        return dialect._replace(delimiter=_UNIT_SEPARATOR)
     if dialect.delimiter:
         return dialect
     lines = [line for line in split_lines(opening)[:_SAMPLE_ROWS] if line.strip()]
     if lines and (declared := re.fullmatch(r"sep=(.)", lines[0])):  # as Excel writes and reads it
-        return replace(dialect, delimiter=declared[1], first_line=max(dialect.first_line, 1))
+        return dialect._replace(delimiter=declared[1], first_line=max(dialect.first_line, 1))
 
     def regularity(delimiter: str) -> tuple[int, int]:
         widths = Counter(len(row) for row in csv.reader(lines, delimiter=delimiter) if len(row) > 1)
         return max(((count, width) for width, count in widths.items()), default=(0, 0))
 
     csv.field_size_limit(2**31 - 1)
-    best = max(_USUAL_DELIMITERS, key=regularity)
-    return replace(dialect, delimiter=best if 2 * regularity(best)[0] >= len(lines) else ",")
+    scores = {each: regularity(each) if each in opening else (0, 0) for each in _USUAL_DELIMITERS}
+    best = max(scores, key=scores.__getitem__)
+    return dialect._replace(delimiter=best if 2 * scores[best][0] >= len(lines) else ",")
 
 
 def _rows(text: str, dialect: Dialect, notes: list[str], stop: int | None) -> list[Row]:
@@ -138,10 +138,13 @@ def _guess_header(sample: list[Row], dialect: Dialect, reader: FieldReader) -> i
     return first if heads_numbers(first) else -1
 
 
-def _columns(text: str, dialect: Dialect, notes: list[str]) -> list[Column]:
-    rows = _rows(text, dialect, notes, dialect.stop_line)[dialect.first_line :]
+def _columns(text: str, dialect: Dialect, reader: FieldReader) -> list[Column]:
+    rows = _rows(text, dialect, reader.notes, dialect.stop_line)[dialect.first_line :]
     kept = [row for row in rows if dialect.keeps_empty_lines or len(row) > 1 or "".join(row).strip()]
-    return [Strings.of(fields) for fields in zip_longest(*kept, fillvalue="")]
+    return [
+        (index not in dialect.string_columns and reader.plain_variable(fields)) or Strings.of(fields)
+        for index, fields in enumerate(zip_longest(*kept, fillvalue=""), -dialect.columns[0])
+    ]
 
 
 def _large_columns(

@@ -10,6 +10,7 @@ from interp.data.missing import MISSING, parse_number, plain_numbers
 from interp.data.storage import NUMERIC_TYPES, smallest_type
 from interp.data.strings import Strings
 from interp.data.variable import Variable
+from interp.language.patterns import lazy_pattern
 from interp.language.words import MAX_NAME_LENGTH, is_variable_name
 from interp.stats.arrays import Floats
 from interp.stats.scans import has_fraction
@@ -18,8 +19,8 @@ MAX_EXACT_INTEGER = 2.0**53
 MAX_LABEL_LENGTH = 80
 DECIMAL_COMMA_REASON = "has a decimal comma"
 _LONG = NUMERIC_TYPES["long"]
-_DECORATED_NUMBER = re.compile(r"\s*[-−(]?[$€£]?\s?[-−]?\d+([.,'\s]\d{3})*([.,]\d+)?\s?[%€)]?\s*")
-_DECIMAL_COMMA = re.compile(r"\s*-?[\d.]*\d,(\d{1,2}|\d{4,})\s*")
+_DECORATED_NUMBER = lazy_pattern(r"\s*[-−(]?[$€£]?\s?[-−]?\d+([.,'\s]\d{3})*([.,]\d+)?\s?[%€)]?\s*")
+_DECIMAL_COMMA = lazy_pattern(r"\s*-?[\d.]*\d,(\d{1,2}|\d{4,})\s*")
 
 
 def variable_names(headers: Sequence[str], fallbacks: Sequence[str], case: str) -> list[str]:
@@ -67,6 +68,12 @@ class FieldReader:
 
     def number(self, text: str) -> float | None:
         return field_number(text if text == "." else text.translate(self._marks))
+
+    def plain_variable(self, fields: Sequence[str]) -> Variable | None:
+        """An unnamed variable, if every field is a plain number. Most columns need nothing more."""
+        if self._marks or not (np.abs(numbers := plain_numbers(fields)) < MAX_EXACT_INTEGER).all():
+            return None
+        return numeric_variable("", numbers, self.fractional)
 
     def variable(self, name: str, fields: Strings, *, force_numeric: bool = False) -> Variable:
         fields = fields.compact()

@@ -6,8 +6,9 @@ import numpy as np
 
 from interp.data.dataset import Dataset
 from interp.data.variable import Variable
+from interp.language.patterns import lazy_pattern
 
-_TOTAL = re.compile(r"\s*(grand )?totals?:?\s*", re.IGNORECASE)
+_TOTAL = lazy_pattern(r"\s*(grand )?totals?:?\s*", re.IGNORECASE)
 
 
 def oddities(data: Dataset) -> list[str]:
