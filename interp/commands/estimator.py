@@ -136,6 +136,8 @@ def _table_format(args: Arguments, option: str, default: str, widest: int) -> st
 
 def read_vce(args: Arguments, kinds: str) -> Vce:
     """The variance estimator asked for. `kinds` are those besides robust and cluster, the default first."""
+    if not (args["vce"] or args["cluster"] or args["robust"] or args.weight):
+        return Vce(kinds.partition(" ")[0].lower())
     asked = [text for text in (args["vce"], args["cluster"] and f"cluster {args['cluster']}") if text]
     if len(asked) > 1:
         raise StataError(198, "options vce() and cluster() may not be combined", "cluster")

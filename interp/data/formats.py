@@ -64,13 +64,15 @@ def format_value(value: float | str, format_: str) -> str:
 
 def general(value: float, width: int = 9) -> str:
     """`value` in %w.0g, unpadded. Macros hold numbers in width 18."""
-    if not -MISSING < value < MISSING:
-        return missing_name(value)
     size = abs(value)
+    if width == 18 and 1.0 <= size < 1e15:  # what loops ask for
+        return "%.16g" % value  # noqa: UP031 (twice as fast as an f-string)
+    if not size < MISSING:
+        return missing_name(value)
     # Only a short binary fraction can be a tie.
     if width > 2 and size < 10.0 ** (width - 3) and (width > 17 or size * 2**16 % 1 or not size % 1):
         if size >= 1.0:
-            return "%.*g" % (width - 2, value)  # noqa: UP031 (twice as fast as an f-string)
+            return "%.*g" % (width - 2, value)  # noqa: UP031
         if size > 0.001 and width > 6:
             text = ("%.*f" % (width - 2, value)).rstrip("0").rstrip(".")  # noqa: UP031
             return text.replace("0.", ".", 1)

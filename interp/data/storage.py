@@ -34,7 +34,7 @@ _STRING_TYPE = lazy_pattern(r"str(?:L|[1-9]\d{0,3})?")
 
 
 def is_storage_type(word: str) -> bool:
-    return word in NUMERIC_TYPES or bool(_STRING_TYPE.fullmatch(word))
+    return word in NUMERIC_TYPES or (word[:3] == "str" and bool(_STRING_TYPE.fullmatch(word)))
 
 
 def string_type(width: int) -> str:
@@ -85,6 +85,9 @@ def narrow_and_check(values: Floats, type_: str) -> tuple[Array, bool]:
 
 
 def _all_fit(values: Array, spec: NumericType) -> bool:
+    # One quick pass settles most fractions. Whole numbers have limits too narrow for it.
+    if spec.dtype[0] == "f" and np.vdot(values, values) < 1e38:
+        return True
     return (
         not len(values)
         or spec.lowest <= np.minimum.reduce(values) <= np.maximum.reduce(values) < spec.missing

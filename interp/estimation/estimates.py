@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -111,10 +111,13 @@ class Estimates:
     uses_offset: bool = True  # False under the option nooffset of `predict`
 
     def but(self, **changes: Any) -> "Estimates":
-        return replace(self, **changes)
+        changed = object.__new__(Estimates)  # several times as fast as dataclasses.replace
+        vars(changed).update(vars(self), **changes)
+        vars(changed).pop("equations", None)
+        return changed
 
     def with_results(self, **results: Result) -> "Estimates":
-        return replace(self, results={**self.results, **results})
+        return self.but(results={**self.results, **results})
 
     def result(self, name: str) -> Result | None:
         """e(name)"""
@@ -177,7 +180,8 @@ class Estimates:
     def position(self, name: str, variables: Container[str] = ()) -> int:
         """Where _b[name] is. The full name of one of `variables` is never taken for an abbreviation."""
         wanted = parse_column(name)
-        wanted = wanted._replace(equation=self._outcome_equation(wanted.equation))
+        if "out" in self.results:
+            wanted = wanted._replace(equation=self._outcome_equation(wanted.equation))
         if wanted in self.columns:
             return self.columns.index(wanted)
         found = find_columns(self.columns, wanted, variables)

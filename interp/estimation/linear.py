@@ -208,7 +208,7 @@ def _model_of(
     whitener[:-1, :-1], whitener[-1, -1] = inverse_root, factor.total_weight**-0.5
     root = whitener.copy()
     root[-1, :-1] = -means @ inverse_root
-    centres, b = np.zeros((2, len(regressors)))
+    centres, b = np.zeros(len(regressors)), np.empty(len(regressors))
     centres[:-1], b[:-1], b[-1] = means, slopes, factor.means[-1] - means @ slopes
     return LinearModel(regressors, centres, whitener, root), b
 

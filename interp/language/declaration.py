@@ -48,6 +48,9 @@ class Declaration(NamedTuple):
     spellings: dict[str, list[Element]]  # each accepted abbreviation of an option
     open_ended: bool  # `*`: other options are passed on
 
+    # By identity, so that it is a quick key for caches.
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
 
 class _Elements:
     def element(self, children: list[Token | None]) -> list[Element]:

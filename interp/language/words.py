@@ -18,6 +18,7 @@ def is_name(text: str) -> bool:
     return text.isidentifier() and len(text) <= MAX_NAME_LENGTH
 
 
+@lru_cache(maxsize=1024)
 def is_variable_name(text: str) -> bool:
     return is_name(text) and not _RESERVED.fullmatch(text)
 

@@ -12,7 +12,7 @@ from interp.data.varlist import Part, Term, expand_new, expand_terms
 from interp.errors import StataError, invalid_option, invalid_syntax, not_implemented, option_not_allowed
 from interp.language.declaration import Declaration, Element, parse_declaration
 from interp.language.numlist import parse_numlist
-from interp.language.shape import Clauses, Option, parse_clauses, parse_options, split_at
+from interp.language.shape import Clauses, Option, Weight, parse_clauses, parse_options, split_at
 from interp.language.words import checked_name, match_keyword, unquote
 from interp.runtime.arguments import Arguments
 from interp.runtime.command import Command
@@ -50,6 +50,16 @@ def bind_syntax(args: Arguments, text: str, syntax: str, lacks: str = "") -> Arg
 def bind_declaration(args: Arguments, text: str, declaration: Declaration, lacks: str) -> Arguments:
     args.clauses = clauses = parse_clauses(text)
     _bind_main(args, clauses, declaration)
+    args.expression, args.using = _checked_clauses(clauses, declaration)
+    if clauses.weight is not None:
+        _bind_weight(args, clauses.weight, declaration)
+    args.options, args.other_options = _bind_options(args.session, clauses.options, declaration, lacks)
+    return args
+
+
+@lru_cache(maxsize=4096)
+def _checked_clauses(clauses: Clauses, declaration: Declaration) -> tuple[str, str]:
+    """The expression after = and the file after `using`, once the clauses are known to be allowed."""
     main = declaration.main
     given = {"if": clauses.condition, "in": clauses.range, "using": clauses.using}
     given["=exp"] = None if main and (main.has("equalok") or main.has("everything")) else clauses.assignment
@@ -63,10 +73,7 @@ def bind_declaration(args: Arguments, text: str, declaration: Declaration, lacks
             if name == "=exp" and clauses.condition is not None:
                 raise StataError(111, "if not found", "if", "an expression belongs between = and if")
             raise invalid_syntax(hint=f"something must follow {name.removesuffix('exp')}")
-    args.expression, args.using = given["=exp"] or "", unquote(clauses.using or "")
-    _bind_weight(args, clauses, declaration)
-    args.options, args.other_options = _bind_options(args.session, clauses.options, declaration, lacks)
-    return args
+    return given["=exp"] or "", unquote(clauses.using or "")
 
 
 def bind_options(
@@ -125,20 +132,21 @@ def _terms(data: Dataset, text: str, kind: str, element: Element) -> list[Term]:
 
 
 def _counted(items: list[Any], kind: str, element: Element) -> list[Any]:
-    most = element.setting("max") or ("1" if kind.endswith("name") else "")
-    noun = "names" if kind.startswith("name") else "variables"
-    if len(items) < int(element.setting("min") or kind.endswith("name")):
-        raise StataError(102, f"too few {noun} specified")
-    if most and len(items) > int(most):
-        raise StataError(103, f"too many {noun} specified")
-    return items
+    least, most = _limits(kind, element)
+    if least <= len(items) <= most:
+        return items
+    code, amount = (102, "few") if len(items) < least else (103, "many")
+    raise StataError(code, f"too {amount} {'names' if kind.startswith('name') else 'variables'} specified")
 
 
-def _bind_weight(args: Arguments, clauses: Clauses, declaration: Declaration) -> None:
-    weight = clauses.weight
-    if weight is None or (
-        not declaration.weights and declaration.main and declaration.main.has("everything")
-    ):
+@lru_cache(maxsize=1024)
+def _limits(kind: str, element: Element) -> tuple[int, float]:
+    is_single = kind.endswith("name")
+    return int(element.setting("min") or is_single), float(element.setting("max") or is_single or "inf")
+
+
+def _bind_weight(args: Arguments, weight: Weight, declaration: Declaration) -> None:
+    if not declaration.weights and declaration.main and declaration.main.has("everything"):
         return
     if not declaration.weights:
         raise StataError(101, "weights not allowed", "[")
@@ -175,17 +183,22 @@ def _bind_options(
                 raise invalid_option(fitting[0].name, "it needs an argument")
             shown = option.name if option.argument is None else f"{option.name}()"
             raise option_not_allowed(shown, (each.name for each in declaration.options))
-    defaults, levels, required = _defaults(declaration.options)
+    defaults, levels, required = _defaults(declaration)
     for element in required:
         if values.get(element.name) is None:
             raise StataError(198, f"option {element.name}{'' if element.details is None else '()'} required")
-    return defaults | dict.fromkeys(levels, session.settings.level) | values, others
+    bound = defaults.copy()
+    for name in levels:
+        bound[name] = session.settings.level
+    bound.update(values)
+    return bound, others
 
 
 @lru_cache(maxsize=1024)
-def _defaults(options: tuple[Element, ...]) -> tuple[dict[str, Any], list[str], list[Element]]:
+def _defaults(declaration: Declaration) -> tuple[dict[str, Any], list[str], list[Element]]:
     """Each option's value when it is not given, those that follow `set level`, and the required ones."""
     defaults: dict[str, Any] = {}
+    options = declaration.options
     for element in options:
         is_number = _kind(element) in ("real", "integer") and len(element.details or ()) > 1
         absent = False if element.details is None else None

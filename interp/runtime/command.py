@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 Handler = Callable[["Session", "Arguments"], None]
 ByMode = Literal["repeat", "groups"] | None
+_NOT_IN_WORD = re.compile(r"\W")
 
 
 class Command(NamedTuple):
@@ -97,10 +99,8 @@ class CommandTable:
         )
 
     def _with_subcommand(self, family: str, rest: str) -> tuple[str, str]:
-        length = next(
-            (index for index, letter in enumerate(rest) if not (letter.isalnum() or letter == "_")), len(rest)
-        )
-        word, after = rest[:length], rest[length:].lstrip()
+        word = _NOT_IN_WORD.split(rest, 1)[0]
+        after = rest[len(word) :].lstrip()
         known = self._subcommands[family]
         if family in self.modules and after.startswith(("=", "[")):
             return family, rest  # `matrix l = ...` defines a matrix named l

@@ -35,6 +35,7 @@ _SYSTEM_VARIABLES: dict[str, Compiled] = {
 }
 _LOOKUPS = (*RESULT_CLASSES, "scalar", "matrix")  # written like functions, but their argument is a name
 _IN_PLACE = {"+": np.add, "-": np.subtract, "*": np.multiply}
+_NUMERIC = (float, np.ndarray)
 _FLOAT_SHORTCUTS: dict[str, Operation] = {
     "+": operator.add,
     "-": operator.sub,
@@ -77,10 +78,10 @@ class Compiler:
             case tree.Call(class_, _) if class_ in _LOOKUPS:
                 raise invalid_syntax(hint=f"{class_}() takes one name")
             case tree.Call() | tree.Literal() if _keeps_codes(node):
-                return _then(self.call(node), _without_nan)
+                return _unless_ordinary(self.call(node), _without_nan)
         if _is_logical(node):
             return _then(self.flag(node), plain)
-        return _then(self.number(node), _as_codes)
+        return _unless_ordinary(self.number(node), _as_codes)
 
     def number(self, node: Node) -> Compiled:
         match node:
@@ -98,12 +99,12 @@ class Compiler:
             case tree.Call() if gives_matrix(node):
                 raise _matrix_not_allowed()
             case tree.Call() | tree.Literal() if not _keeps_codes(node):
-                return _then(self.call(node), _without_infinity)
+                return _unless_ordinary(self.call(node), _without_infinity)
             case tree.Binary() | tree.Unary() | tree.Span():
                 if not _is_logical(node):
                     raise _matrix_not_allowed()
                 return self.coded(node)
-        return _then(self.coded(node), _as_nan)
+        return _unless_ordinary(self.coded(node), _as_nan)
 
     def flag(self, node: Node) -> Compiled:
         match node:
@@ -201,6 +202,17 @@ def _then(compiled: Compiled, convert: Callable[[Any], Any]) -> Compiled:
     return lambda scope: convert(compiled(scope))
 
 
+def _unless_ordinary(compiled: Compiled, convert: Callable[[Any], Any]) -> Compiled:
+    """`_then` for a change of form, which leaves a single number alone unless it is missing."""
+    low, high = -MISSING, MISSING
+
+    def converted(scope: Scope) -> Any:
+        value = compiled(scope)
+        return value if type(value) is float and low < value < high else convert(value)
+
+    return converted
+
+
 def _spare_operand(node: tree.Binary) -> int | None:
     """Which operand of + - or * is sure to be a temporary, whose array can take the result."""
     if node.operator not in _IN_PLACE:
@@ -211,15 +223,16 @@ def _spare_operand(node: tree.Binary) -> int | None:
 
 def _arithmetic(sign: str, left: Compiled, right: Compiled, spare: int | None) -> Compiled:
     general = ARITHMETIC[sign]
-    shortcut = _FLOAT_SHORTCUTS.get(sign, general)
+    shortcut, in_place = _FLOAT_SHORTCUTS.get(sign, general), _IN_PLACE.get(sign)
 
     def calculate(scope: Scope) -> Any:
-        first, second = left(scope), right(scope)
-        if type(first) is type(second) is float:
+        first = left(scope)
+        second = right(scope)
+        if type(first) is float and type(second) is float:
             return shortcut(first, second)
-        out = None if spare is None else (first, second)[spare]
-        if isinstance(out, np.ndarray) and not (is_string(first) or is_string(second)):
-            return _IN_PLACE[sign](first, second, out=out)
+        if in_place and type(first) in _NUMERIC and type(second) in _NUMERIC:
+            out = None if spare is None else (first, second)[spare]
+            return in_place(first, second, out=out if type(out) is np.ndarray else None)
         return general(first, second)
 
     return calculate
@@ -248,8 +261,6 @@ def _as_nan(value: Any) -> Any:
 
 
 def _as_codes(value: Any) -> Any:
-    if type(value) is float:
-        return value if -MISSING < value < MISSING else MISSING
     if isinstance(value, np.ndarray):
         # A finite sum of squares rules out NaN and overflow in one pass.
         return value if math.isfinite(np.vdot(value, value)) else to_codes(value)
@@ -257,7 +268,7 @@ def _as_codes(value: Any) -> Any:
 
 
 def _without_infinity(value: Any) -> Any:
-    return value if type(value) is float and -MISSING < value < MISSING else finite(plain(value))
+    return finite(plain(value))
 
 
 def _without_nan(value: Any) -> Any:

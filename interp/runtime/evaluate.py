@@ -27,11 +27,7 @@ _CHUNK_ROWS = 1 << 16  # temporaries of this size stay in cache
 class Program(NamedTuple):
     run: Compiled
     ordered_calls: list[str]
-
-    @property
-    def draws(self) -> int:
-        """How many random-number functions it calls."""
-        return len(self.ordered_calls) - self.ordered_calls.count("sum")
+    draws: int  # how many of them are random-number functions
 
 
 def evaluate(session: Session, text: str) -> float | str:
@@ -113,7 +109,8 @@ def compile_text(text: str, form: str) -> tuple[Program, list[float]]:
 def _compile(skeleton: str, form: str) -> Program:
     compiler = Compiler(skeleton)
     node = parse_expression(skeleton, "matrix" if form == "matrix" else "expression")
-    return Program(getattr(compiler, form)(node), compiler.ordered_calls)
+    run, calls = getattr(compiler, form)(node), compiler.ordered_calls
+    return Program(run, calls, len(calls) - calls.count("sum"))
 
 
 def _down_rows(session: Session, text: str, form: str, rows: Rows, by: ByGroups | None) -> Any:

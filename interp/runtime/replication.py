@@ -48,7 +48,7 @@ def replicates(session: Session, job: Job, numbers: range) -> Iterator[Floats]:
         yield job.run(session, numbers[: job.batch])
         numbers = numbers[job.batch :]
         seconds, done = time.perf_counter() - began, count - len(numbers)
-        if not (may_send and numbers and seconds >= min(_PILOT_SECONDS, executor.start_up)):
+        if not (may_send and numbers and seconds >= min(_PILOT_SECONDS, executor.start_up / 3)):
             continue
         may_send = False
         if seconds / done * len(numbers) <= _WORTH_STARTING * executor.start_up:

@@ -117,24 +117,19 @@ class Session:
     def run_statements(self, statements: Sequence[Statement]) -> None:
         for statement in statements:
             line = statement.code
-            if statement.body is not None or not line or line[0] == "#":
-                if line and statement is self.calls[-1].echoed:
-                    self.emit(*directive_notes(statement))
-                if statement.body is None:
-                    continue
-                self.calls[-1].opener = line
             try:
-                tracing = self.tracing
-                if (
-                    (shortcut := find_shortcut(line))
-                    and statement.body is None
-                    and not tracing
-                    and shortcut(self)
-                ):
+                shortcut = find_shortcut(line)
+                if shortcut and statement.body is None and not self.tracing and shortcut(self):
                     continue
+                if statement.body is not None or not line or line[0] == "#":
+                    if line and statement is self.calls[-1].echoed:
+                        self.emit(*directive_notes(statement))
+                    if statement.body is None:
+                        continue
+                    self.calls[-1].opener = line
                 template = split_template(line)
                 line = template if isinstance(template, str) else expand(self, template).strip()
-                if tracing:
+                if self.tracing:
                     trace_line(self, statement, line)
                 self.execute(line, statement.body)
             except (Continue, Exit, BrokenPipeError):

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from interp.data.formats import general
 from interp.errors import StataError
+from interp.language.expression import HOLE, lift_numbers, parse_expression
 from interp.language.patterns import lazy_pattern
 from interp.language.template import Reference, split_template
 from interp.runtime.evaluate import compile_text
@@ -20,6 +21,7 @@ from interp.runtime.macros import MACRO_WIDTH
 from interp.runtime.scope import Compiled, Scope
 
 if TYPE_CHECKING:
+    from interp.runtime.plain_arithmetic import OfLocals
     from interp.runtime.session import Session
 
 Shortcut = Callable[["Session"], bool]  # False if it declined
@@ -27,6 +29,7 @@ Shortcut = Callable[["Session"], bool]  # False if it declined
 _ASSIGNMENT = lazy_pattern(r"(local|scalar) +([^\W\d]\w{0,30}) *=(.+)")
 _STEP = lazy_pattern(r"local +([-+])\1([^\W\d]\w*)")
 _GLUED = lazy_pattern(r"[\w.']`|'[\w.]")  # x`i' and `i'.5 are not numbers on their own
+_USES_WORTH_WRITING = 200
 _FIRST_STAND_IN = 7_391_046_820  # numbers that stand for locals while a line is compiled
 
 
@@ -42,44 +45,62 @@ class Formula:
         # A minus sign is part of the expression, not of the number, so each pattern of signs has a form.
         self._forms: dict[int, Compiled | None] = {}
         self._numbers: list[float] | None = None
-        self._holes: list[tuple[str, int]] = []  # where in `_numbers` each local goes
+        self._holes: list[tuple[str, int, int]] = []  # a local, its place in `_numbers`, its sign's bit
+        self._plain: OfLocals | None = None
+        self._uses = 0
         is_plain = all(not each.is_global for each in references) and all(map(str.isidentifier, names))
         if is_plain and not _GLUED.search(text) and (compiled := self._compile(0)):
             self._numbers = compiled[1]
-            self._holes = list(zip(names, map(compiled[1].index, self._stand_ins), strict=True))
+            places = map(compiled[1].index, self._stand_ins)
+            self._holes = [(name, next(places), 1 << index) for index, name in enumerate(names)]
 
     def value(self, session: Session) -> float | str | None:
         """None unless every local holds a number."""
+        if self._plain and (value := self._plain(session.locals)) is not None:
+            return value
         if self._numbers is None:
             return None
+        self._uses += 1
+        if self._uses == _USES_WORTH_WRITING:
+            self._plain = self._as_plain(self._numbers)
         numbers, signs, locals_ = self._numbers.copy(), 0, session.locals
         try:
-            for name, hole in self._holes:
+            for name, hole, bit in self._holes:
                 text = locals_[name]
-                if not text[-1].isdigit() or "_" in text:  # Python also reads inf, nan and 1_000
-                    return None
                 numbers[hole] = number = float(text)
-                signs += signs
+                if "_" in text or not -1e308 < number < 1e308:  # Python also reads 1_000, inf and nan
+                    return None
                 if number <= 0.0 and text.lstrip()[0] == "-":
-                    numbers[hole], signs = -number, signs + 1
+                    numbers[hole], signs = -number, signs + bit
         except (LookupError, ValueError):
             return None
-        if signs not in self._forms:
+        try:
+            run = self._forms[signs]
+        except KeyError:
             compiled = self._compile(signs)
-            self._forms[signs] = compiled and compiled[0]
-        run = self._forms[signs]
+            run = self._forms[signs] = compiled and compiled[0]
         return run(Scope(session, 0, numbers)) if run else None
 
+    def _text(self, signs: int) -> str:
+        spelled = (f"{'-' * (signs >> index & 1)}{each}" for index, each in enumerate(self._stand_ins))
+        return "".join(part if isinstance(part, str) else next(spelled) for part in self._parts)
+
+    def _as_plain(self, numbers: list[float]) -> OfLocals | None:
+        """Its operators bind less tightly than a minus sign, so one function serves for all signs."""
+        from interp.runtime.plain_arithmetic import plain_function
+
+        skeleton, names = lift_numbers(self._text(0))[0], {hole: name for name, hole, _ in self._holes}
+        offsets = [offset for offset, character in enumerate(skeleton) if character == HOLE]
+        holes = {offset: names.get(index, numbers[index]) for index, offset in enumerate(offsets)}
+        return plain_function(parse_expression(skeleton), holes)
+
     def _compile(self, signs: int) -> tuple[Compiled, list[float]] | None:
-        stand_ins = self._stand_ins
-        spelled = (f"{'-' * (signs >> (stand_ins[-1] - each) & 1)}{each}" for each in stand_ins)
-        text = "".join(part if isinstance(part, str) else next(spelled) for part in self._parts)
         try:
-            program, numbers = compile_text(text, "coded")
+            program, numbers = compile_text(self._text(signs), "coded")
         except StataError:
             return None
         # A stand-in that is not lifted out was in a string or the name of a coefficient.
-        return (program.run, numbers) if all(numbers.count(each) == 1 for each in stand_ins) else None
+        return (program.run, numbers) if all(numbers.count(each) == 1 for each in self._stand_ins) else None
 
 
 @lru_cache(maxsize=8192)
@@ -97,7 +118,7 @@ def find_shortcut(code: str) -> Shortcut | None:
         if value is None:
             return False
         if is_local:
-            session.locals[name] = value if isinstance(value, str) else general(value, MACRO_WIDTH)
+            session.locals[name] = general(value, MACRO_WIDTH) if type(value) is float else str(value)
         else:
             session.set_scalar(name, value)
         return True

@@ -21,6 +21,7 @@ from interp.runtime.executors import Executor, packed
 from interp.runtime.session import Session
 from interp.stats.arrays import Floats
 from interp.stats.random import Stream
+from interp.stats.threads import core_count
 
 Run = Callable[[Session, range], Floats]  # a row of statistics for each replicate
 _INHERITED = ("data", "globals", "scalars", "matrices", "settings", "s", "rc")
@@ -39,7 +40,7 @@ class _Outcome(NamedTuple):
 
 
 def speculated(session: Session, executor: Executor, run: Run, numbers: range, size: int) -> Iterator[Floats]:
-    """The statistics of as many of `numbers` as can be proved, in tasks of `size`."""
+    """The statistics of as many of `numbers` as can be proved, in tasks of up to `size`."""
     if len(numbers) < 4 or size < 4:  # the early starts would cost more than they save
         return
     draws = []
@@ -53,9 +54,14 @@ def speculated(session: Session, executor: Executor, run: Run, numbers: range, s
     numbers, ahead = numbers[2:], session.stream.fork()
 
     def tasks() -> Iterator[_Task]:
-        for first in range(0, len(numbers), size):
-            yield _Task(numbers[first : first + size], ahead.fork(), starts_early=first > 0)
-            ahead.replay(draws[0], size if first else size - 1)
+        first = 0
+        while left := len(numbers) - first:
+            # The last tasks are short, so that the workers end together.
+            length = min(size, left, max(left // (2 * core_count()), size // 8, 4))
+            yield _Task(numbers[first : first + length], ahead.fork(), starts_early=first > 0)
+            if length < left:
+                ahead.replay(draws[0], length if first else length - 1)
+            first += length
 
     legacy = None
     with closing(executor.map(_Worker(session, run), tasks())) as outcomes:

@@ -14,6 +14,7 @@ from interp.stats.variates import Draws, Method, to_uniform
 
 _BLOCK_WORDS = 1 << 15  # the tables of a block stay in cache
 _DOUBLINGS = 4
+_SINGLES_AHEAD = 512
 
 Call = tuple[tuple[Method, ...], int]  # so many rows of these draws; of plain words, if there are none
 
@@ -66,14 +67,13 @@ class Stream:
     def replay(self, calls: list[Call], times: int) -> None:
         """Move on as if `calls` were made so many times."""
         if len({methods for methods, _ in calls}) == 1:  # one long call is quicker
-            rows = times * sum(count for _, count in calls)
-            calls, times = [(calls[0][0], part.stop - part.start) for part in blocks(rows, _BLOCK_WORDS)], 1
-        for _ in range(times):
-            for methods, count in calls:
-                if methods:
-                    self.draw_rows(methods, count)
-                else:
-                    self.skip(count)
+            calls, times = [(calls[0][0], times * sum(count for _, count in calls))], 1
+        for methods, count in calls * times:
+            if not methods:
+                self.skip(count)
+            while methods and count:
+                passed, end = self._table(methods).pass_over(self._used, count)
+                count = self._advance(end, count - passed)
 
     def words(self, count: int) -> Words:
         """Read only."""
@@ -109,14 +109,32 @@ class Stream:
             self._calls.append((methods, count))
         parts = [] if count else [np.empty((len(methods), 0))]
         while count:
-            if methods not in self._tables:
-                self._tables[methods] = _RowTable(methods, self._block)
-            values, end = self._tables[methods].rows(self._used, count)
-            self.position, self._used = self.position + end - self._used, end
+            values, end = self._table(methods).rows(self._used, count)
             parts.append(values)
-            if count := count - values.shape[1]:
-                self._generate_ahead()
+            count = self._advance(end, count - values.shape[1])
         return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+
+    def draw_one(self, method: Method) -> float:
+        """As `draw` of one value, for expressions that run a row at a time."""
+        if self._calls is not None:
+            self._calls.append(((), 1) if method is variates.uniform else ((method,), 1))
+        while (end := (table := self._table((method,))).ends.item(self._used)) > len(self._block):
+            self._generate_ahead()
+        value = table.single(self._used)
+        self._advance(end, 0)
+        return value
+
+    def _table(self, methods: tuple[Method, ...]) -> "_RowTable":
+        if methods not in self._tables:
+            self._tables[methods] = _RowTable(methods, self._block)
+        return self._tables[methods]
+
+    def _advance(self, end: int, wanted: int) -> int:
+        """Move to `end` of the block. If more rows are `wanted`, it has run out."""
+        self.position, self._used = self.position + end - self._used, end
+        if wanted:
+            self._generate_ahead()
+        return wanted
 
     def _generator(self) -> Generator:
         if isinstance(self._source, int):
@@ -150,7 +168,8 @@ class _RowTable:
         ends = self._draws[0].ends
         for later in self._draws[1:]:
             ends = later.ends.take(ends)
-        self._leaps = [ends]
+        self.ends, self._leaps = ends, [ends]
+        self._singles: dict[int, float] = {}
         self._exhausted = len(words) + 1
         # Rows worked out ahead of need: their values, and where each begins and the last ends.
         self._values: Floats = np.empty((len(methods), 0))
@@ -162,7 +181,7 @@ class _RowTable:
         carries_on = self._bounds.item(self._taken) == start
         if not carries_on or self._taken + count >= len(self._bounds):
             # A loop that keeps asking for a few rows gets ever more at once.
-            starts = self._row_starts(start, count + carries_on * 4 * self._taken)
+            starts = self._row_starts(start, count + carries_on * 16 * self._taken)
             self._values, self._taken = np.empty((len(self._draws), len(starts))), 0
             for column, draws in zip(self._values, self._draws, strict=True):
                 column[:] = draws.values_from(starts)
@@ -171,6 +190,19 @@ class _RowTable:
         values = self._values[:, self._taken : self._taken + count]
         self._taken += values.shape[1]
         return values, self._bounds.item(self._taken)
+
+    def pass_over(self, start: int, count: int) -> tuple[int, int]:
+        """As `rows`, but only how many there are."""
+        starts = self._row_starts(start, count)
+        return len(starts), self.ends.item(starts[-1]) if len(starts) else start
+
+    def single(self, start: int) -> float:
+        """The first method's draw. Those at all nearby starts are found at once, as the next is unknown."""
+        if start not in self._singles:
+            starts = start + np.flatnonzero(self.ends[start : start + _SINGLES_AHEAD] < self._exhausted)
+            values = self._draws[0].values_from(starts)
+            self._singles = dict(zip(starts.tolist(), values.tolist(), strict=True))
+        return self._singles[start]
 
     def _row_starts(self, start: int, count: int) -> Ints:
         """Where each of `count` rows begins, or as many as the block has words for."""

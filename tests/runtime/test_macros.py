@@ -81,3 +81,30 @@ def test_a_macro_that_contains_itself(stata):
 def test_arithmetic_on_locals_is_textual(stata, contents, expression, expected):
     stata(f"local x 5\nlocal y = {expression}\nlocal x {contents}\nlocal y = {expression}")
     assert stata.session.locals["y"] == expected
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "`x' + sqrt(`y')/2",
+        "-`x' * `y' - 1",
+        "`x' / `y'",
+        "1 / (`x' * 1e300)",
+        "mod(`x', `y') < 1",
+        "floor(`x') == `y'",
+    ],
+)
+def test_a_line_that_is_often_run_still_gives_what_its_text_does(stata, formula):
+    contents = "3 -2.5 0 -0 7. .25 1e9 1e308 . .a 1+2"
+    stata(f"""
+        forvalues pass = 1/4 {{
+            foreach x in {contents} {{
+                foreach y in {contents} {{
+                    local quick = {formula}
+                    global plain = {formula}
+                    if "`quick'" != "$plain" local faults `faults' `x',`y'
+                }}
+            }}
+        }}
+    """)
+    assert stata.session.locals.get("faults") is None

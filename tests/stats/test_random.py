@@ -66,3 +66,13 @@ def test_urn_is_fair_within_strata_and_batches_agree(clustered, wanted):
     for stratum, size in zip((counts[:, :4], counts[:, 4:]), wanted or [4, 7], strict=True):
         assert (stratum.sum(axis=1) == size).all()
         assert stratum.mean(axis=0) == pytest.approx(size / stratum.shape[1], abs=0.08)
+
+
+@pytest.mark.parametrize("old", [False, True])
+def test_single_draws_and_replays_keep_step_with_columns(old):
+    methods, columns, single, replayed = (normal, uniform), *(Stream(9, old=old) for _ in range(3))
+    expected = columns.draw_rows(methods, 12_000).T.tolist()
+    with single.recording() as calls:
+        assert [[single.draw_one(method) for method in methods] for _ in range(12_000)] == expected
+    replayed.replay(calls[:2], 12_000)
+    assert single.state == columns.state == replayed.state

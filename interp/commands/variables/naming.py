@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from interp.data.dataset import Dataset
 from interp.data.formats import parse_format
+from interp.data.storage import is_storage_type
 from interp.data.varlist import expand_new
 from interp.errors import StataError, invalid_syntax
 from interp.language.words import checked_name
@@ -30,6 +31,9 @@ def new_names(data: Dataset, text: str) -> list[NewName]:
 
 
 def new_name(data: Dataset, text: str) -> NewName:
+    if text.isidentifier() and not is_storage_type(text):
+        data.check_new_name(text)
+        return NewName(text, None, "")
     names = new_names(data, text)
     if len(names) != 1:
         raise StataError(103 if names else 102, f"too {'many' if names else 'few'} variables specified")

@@ -23,7 +23,8 @@ _SMALL_MEAN = 30
 
 def _where_valid(scope: Scope, valid: Any, draw: Callable[..., Floats], *parameters: Any) -> Any:
     """`draw` takes the number of valid rows, then their parameters."""
-    count = 1 if scope.size is None else scope.size
+    size = scope.size
+    count = 1 if size is None else size
     if count and (valid.all() if isinstance(valid, np.ndarray) else valid):
         values = draw(count, *parameters)
     else:
@@ -31,7 +32,7 @@ def _where_valid(scope: Scope, valid: Any, draw: Callable[..., Floats], *paramet
         if count and np.any(valid):
             chosen = (each[valid] if isinstance(each, np.ndarray) else each for each in parameters)
             values[valid] = draw(int(valid.sum()), *chosen)
-    return values[0] if scope.size is None else values
+    return values[0] if size is None else values
 
 
 def _inverted(scope: Scope, valid: Any, quantile: Callable[..., Any], *parameters: Any) -> Any:
@@ -76,6 +77,8 @@ def _counted_up(u: Floats, mass: Any, ratio: Callable[[int], Any]) -> Floats:
 
 @function("runiform uniform", "|nn", scoped=True, ordered=True)
 def runiform(scope: Scope, *limits: Any) -> Any:
+    if not limits and type(scope.rows) is int:
+        return scope.session.stream.draw_one(variates.uniform)
     if not limits:
         return _inverted(scope, True, lambda u: u)
     if len(limits) == 1:
@@ -101,6 +104,9 @@ def runiformint(scope: Scope, low: Any, high: Any) -> Any:
 
 @function("rnormal", "|nn", scoped=True, ordered=True)
 def rnormal(scope: Scope, *parameters: Any) -> Any:
+    if not parameters and type(scope.rows) is int:
+        return scope.session.stream.draw_one(variates.normal)
+
     def draw(count: int, mean: Any, sd: Any) -> Floats:
         values = scope.session.stream.draw(variates.normal, count)
         return mean + sd * values if parameters else values
