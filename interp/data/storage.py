@@ -71,14 +71,14 @@ def narrow(values: Floats, type_: str) -> Array:
 def narrow_and_check(values: Floats, type_: str) -> tuple[Array, bool]:
     """`narrow`, and whether any of the results is missing."""
     if len(values) <= _BLOCK_ROWS:
-        return _narrow_block(values, type_)
+        return narrow_block(values, type_)
     parts, spec = blocks(len(values), _BLOCK_ROWS), NUMERIC_TYPES[type_]
     if type_ == "double" and all(map_threads(lambda part: _all_fit(values[part], spec), parts)):
         return values, False
     stored = np.empty(len(values), spec.dtype)
 
     def convert(part: slice) -> bool:
-        stored[part], has_missing = _narrow_block(values[part], type_)
+        stored[part], has_missing = narrow_block(values[part], type_)
         return has_missing
 
     return stored, any(map_threads(convert, parts))
@@ -86,24 +86,27 @@ def narrow_and_check(values: Floats, type_: str) -> tuple[Array, bool]:
 
 def _all_fit(values: Array, spec: NumericType) -> bool:
     # One quick pass settles most fractions. Whole numbers have limits too narrow for it.
-    if spec.dtype[0] == "f" and np.vdot(values, values) < 1e38:
-        return True
+    if spec.dtype[0] == "f" and not (squares := np.vdot(values, values)) >= 1e38:
+        return bool(squares < 1e38)  # or else there is a NaN
     return (
         not len(values)
         or spec.lowest <= np.minimum.reduce(values) <= np.maximum.reduce(values) < spec.missing
     )
 
 
-def _narrow_block(values: Floats, type_: str) -> tuple[Array, bool]:
+def narrow_block(values: Floats, type_: str, *, has_letters: bool = True) -> tuple[Array, bool]:
+    """`narrow_and_check` for a short array. Without `has_letters`, all that is missing becomes `.`."""
     spec = NUMERIC_TYPES[type_]
     converted = np.trunc(values) if type_ in INTEGER_TYPES else values.astype(spec.dtype, copy=False)
     if _all_fit(converted, spec):
         return converted.astype(spec.dtype, copy=False), False
     converted = np.fmin(converted, spec.missing)
     converted[converted < spec.lowest] = spec.missing
-    lettered = np.flatnonzero(values > MISSING)
-    letters = (values[lettered] - MISSING) / MISSING_STEP
-    converted[lettered] = spec.missing + np.where((letters >= 1) & (letters <= 26), letters, 0) * spec.step
+    if has_letters and len(lettered := np.flatnonzero(values > MISSING)):
+        letters = (values[lettered] - MISSING) / MISSING_STEP
+        converted[lettered] = (
+            spec.missing + np.where((letters >= 1) & (letters <= 26), letters, 0) * spec.step
+        )
     return converted.astype(spec.dtype, copy=False), True
 
 

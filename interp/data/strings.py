@@ -1,7 +1,8 @@
 """A column of strings: a code for each row into a pool of distinct values."""
 
 import itertools
-from collections.abc import Callable, Collection, Iterable
+import operator
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,11 +13,15 @@ from interp.stats.grouping import sort_order
 from interp.stats.scans import select
 
 _VALUES_WORTH_PACKING = 2000
-_WIDEST_PACKED = 64
+WIDEST_SORTED_AS_WORDS = 64
+BULKY = 100_000  # so many distinct strings repay importing Arrow
+_SAMPLED_ROWS = 4096
 
 
 class Strings:
     """Immutable. The pool has no duplicates, is in no order, and may hold values that no row uses."""
+
+    is_packed = False  # see PackedStrings, to which work that mixes the two forms is handed
 
     def __init__(self, codes: Array, pool: Array) -> None:
         self._parts = codes, pool
@@ -38,6 +43,17 @@ class Strings:
 
     @classmethod
     def concatenate(cls, columns: "list[Strings]") -> "Strings":
+        if packed := [column for column in columns if column.is_packed]:
+            return packed[0].joined(columns)
+        return cls.joined(columns)
+
+    @classmethod
+    def like(cls, column: "Strings") -> "Strings":
+        """The same strings, in a form that this class can work on."""
+        return column
+
+    @classmethod
+    def joined(cls, columns: "Sequence[Strings]") -> "Strings":
         pools = {id(column.pool): column.pool for column in columns}
         largest = max(pools.values(), key=len)
         del pools[id(largest)]
@@ -56,11 +72,18 @@ class Strings:
     def pool(self) -> Array:
         return self._parts[1]
 
+    @property
+    def is_bulky(self) -> bool:
+        return self.is_packed or min(len(self), len(self.pool)) >= BULKY
+
     def __len__(self) -> int:
         return len(self.codes)
 
     def __getitem__(self, rows: Rows | Mask) -> "Strings":
         return Strings(select(self.codes, rows), self.pool)
+
+    def rearranged(self, move: Callable[[Array], Array]) -> "Strings":
+        return Strings(move(self.codes), self.pool)
 
     def at(self, row: int) -> str:
         return str(self.pool[self.codes[row]])
@@ -69,7 +92,18 @@ class Strings:
         values: list[str] = self.pool[self.codes].tolist()
         return values
 
+    def listed(self) -> tuple[Array, list[str]]:
+        """Each row's place in a list that has few repeats, if any."""
+        column = self.compact()
+        return column.codes, column.pool.tolist()
+
+    def characters(self) -> str:
+        """A text in which every character of the column occurs."""
+        return "".join(self.pool.tolist())
+
     def put(self, rows: Rows, values: "Strings") -> "Strings":
+        if values.is_packed:
+            return values.like(self).put(rows, values)
         values = values.compact()
         places, pool = _extended(self.pool, values.pool)
         codes = self.codes.astype(np.int32)
@@ -90,25 +124,28 @@ class Strings:
         )
 
     def map(self, change: Callable[[str], str]) -> "Strings":
-        column = self.compact()
-        return Strings.of(map(change, column.pool.tolist()))[column.codes]
+        places, texts = self.listed()
+        return Strings.of(map(change, texts))[places]
 
     def measure(self, of: Callable[[str], Any], dtype: Any = float) -> Array:
         """A number or flag for each row, computed once for each distinct value."""
-        column = self.compact()
-        result: Array = np.fromiter(map(of, column.pool.tolist()), dtype, len(column.pool))[column.codes]
+        places, texts = self.listed()
+        result: Array = np.fromiter(map(of, texts), dtype, len(texts))[places]
         return result
 
     def equals(self, value: str) -> Mask:
-        result: Mask = (self.pool == value).take(self.codes)
-        return result
+        return self.compare(operator.eq, value)
 
-    def differs(self, other: "Strings") -> Mask:
+    def compare(self, test: Callable[[Any, Any], Any], other: "Strings | str") -> Mask:
         """Row by row. Texts are compared only where that is less work than merging the pools."""
+        if isinstance(other, str):
+            return np.asarray(test(self.pool, other).take(self.codes))
+        if other.is_packed:
+            return other.like(self).compare(test, other)
         if len(self) < 8 * (len(self.pool) + len(other.pool)):
-            return np.asarray(self.pool.take(self.codes) != other.pool.take(other.codes))
-        codes = Strings.concatenate([self, other]).codes
-        return np.asarray(codes[: len(self)] != codes[len(self) :])
+            return np.asarray(test(self.pool.take(self.codes), other.pool.take(other.codes)), bool)
+        keys = Strings.concatenate([self, other]).ranks()
+        return np.asarray(test(keys[: len(self)], keys[len(self) :]))
 
     def ranks(self) -> Array:
         """Integers that sort as the strings do."""
@@ -118,9 +155,12 @@ class Strings:
     @cached_property
     def _pool_ranks(self) -> Array:
         texts, ranks = self.pool.tolist(), np.empty(len(self.pool), np.int32)
-        if len(texts) >= _VALUES_WORTH_PACKING and 0 < (width := _most_bytes(texts)) <= _WIDEST_PACKED:
+        if (
+            len(texts) >= _VALUES_WORTH_PACKING
+            and 0 < (width := _most_bytes(texts)) <= WIDEST_SORTED_AS_WORDS
+        ):
             # UTF-8 sorts as its characters do, and four bytes as the big-endian integer that they spell.
-            words = fixed_width_bytes(texts, -(-width // 4) * 4).view(">u4").reshape(len(texts), -1)
+            words = _fixed_width_bytes(texts, -(-width // 4) * 4).view(">u4").reshape(len(texts), -1)
             order: Any = sort_order(list(words.T))
         else:
             order = sorted(range(len(texts)), key=texts.__getitem__)
@@ -132,8 +172,22 @@ class Strings:
         """The bytes of the longest value."""
         return _most_bytes(self.compact().pool.tolist())
 
+    def fixed_width(self, width: int) -> Callable[[slice], Array]:
+        """Gives some rows as UTF-8, padded with zeros to `width` bytes."""
+        pool = _fixed_width_bytes(self.pool.tolist(), width)
+        return lambda part: pool.take(self.codes[part])
 
-def fixed_width_bytes(texts: list[str], width: int) -> Array:
+
+def seldom_repeats(count: int, values_at: Callable[[Array], list[Any]]) -> bool:
+    """Whether a column is long and has about a distinct value for every four rows, judging by a sample."""
+    if count < BULKY:
+        return False
+    rows = np.unique(np.arange(_SAMPLED_ROWS) ** 3 * 7919 % count)  # scattered, and so some are neighbours
+    repeats = len(rows) - len(set(values_at(rows)))
+    return 2 * repeats * max(count // 4, BULKY // 2) <= len(rows) ** 2
+
+
+def _fixed_width_bytes(texts: list[str], width: int) -> Array:
     """UTF-8, padded with zeros or cut to `width` bytes."""
     try:
         return np.array(texts, f"S{width}")

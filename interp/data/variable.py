@@ -1,9 +1,10 @@
 """One column of the dataset."""
 
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -50,16 +51,27 @@ class Variable:
             raise type_mismatch()
         if not isinstance(values, Strings):
             type_ = type_ or "float"
-            stored, has_missing = narrow_and_check(np.asarray(values, float), type_)
-            variable = cls(name, type_, stored, default_format(type_), label)
-            vars(variable)["has_missing"] = has_missing  # spares the property its pass
-            return variable
+            return cls.of_stored(name, type_, *narrow_and_check(np.asarray(values, float), type_), label)
         if type_ in (None, "str"):
             type_ = string_type(values.width)
         assert type_ is not None
         if values.width > (width := string_width(type_)):
             values = values.map(lambda text: text.encode()[:width].decode(errors="ignore"))
         return cls(name, type_, values, default_format(type_), label)
+
+    @classmethod
+    def of_stored(
+        cls, name: str, type_: str, stored: Array, has_missing: bool, label: str = ""
+    ) -> "Variable":
+        """From numbers that are in their storage type already."""
+        return cls(name, type_, stored, NUMERIC_TYPES[type_].format, label).knowing(has_missing)
+
+    @classmethod
+    def of_narrow(cls, name: str, type_: str, values: Array) -> "Variable":
+        """From floats or doubles of that type, with NaN for missing. They are changed in place."""
+        if has_missing := bool(np.isnan(values.max(initial=0))):
+            np.fmin(values, NUMERIC_TYPES[type_].missing, out=values)
+        return cls.of_stored(name, type_, values, has_missing)
 
     @classmethod
     def blank(cls, name: str, type_: str, count: int) -> "Variable":
@@ -72,11 +84,16 @@ class Variable:
     def __len__(self) -> int:
         return len(self.stored)
 
+    def knowing(self, has_missing: bool) -> Self:
+        """Spares the property its pass."""
+        vars(self)["has_missing"] = has_missing
+        return self
+
     def but(self, **changes: Any) -> "Variable":
-        fields = {name: value for name, value in vars(self).items() if name != "has_missing"}
-        changed = Variable(**fields | changes)
-        if "stored" not in changes and "has_missing" in vars(self):
-            vars(changed)["has_missing"] = self.has_missing
+        changed = object.__new__(Variable)
+        vars(changed).update(vars(self), **changes)
+        if "stored" in changes:
+            vars(changed).pop("has_missing", None)
         return changed
 
     def with_values(self, values: Array | Strings, type_: str | None = None) -> "Variable":
@@ -111,7 +128,7 @@ class Variable:
     def differences(self, changed: "Variable", rows: Rows = EVERY_ROW) -> Mask:
         """Where another version of this variable holds another value."""
         if self.is_string:
-            return self.strings[rows].differs(changed.strings[rows])
+            return self.strings[rows].compare(operator.ne, changed.strings[rows])
         if self.type == changed.type:
             return np.asarray(select(self.array, rows) != select(changed.array, rows))
         return np.asarray(self.coded(rows) != changed.coded(rows))
@@ -192,13 +209,17 @@ class Variable:
 
     def pick(self, rows: Ints) -> "Variable":
         """As `take`, but missing where a row is -1."""
-        return (self.padded(1) if rows.min(initial=0) < 0 else self).take(rows)
+        if isinstance(self.stored, Strings) or not len(self):
+            return (self.padded(1) if rows.min(initial=0) < 0 else self).take(rows)
+        picked = self.take(rows)
+        picked.array[np.flatnonzero(rows < 0)] = NUMERIC_TYPES[self.type].missing
+        return picked
 
     def rearranged(self, move: Callable[[Array], Array]) -> "Variable":
         """With its cells moved, dropped or repeated by a function that does not look at them."""
         old = self.stored
-        stored = Strings(move(old.codes), old.pool) if isinstance(old, Strings) else move(old)
-        return Variable(self.name, self.type, stored, self.format, self.label, self.value_label)
+        stored = old.rearranged(move) if isinstance(old, Strings) else move(old)
+        return self.but(stored=stored)
 
     def padded(self, count: int) -> "Variable":
         """With `count` missing values added at the end."""

@@ -48,8 +48,9 @@ class Declaration(NamedTuple):
     spellings: dict[str, list[Element]]  # each accepted abbreviation of an option
     open_ended: bool  # `*`: other options are passed on
 
-    # By identity, so that it is a quick key for caches.
-    __eq__, __hash__ = object.__eq__, object.__hash__
+    def __hash__(self) -> int:
+        """By identity, so that it is a quick key for caches."""
+        return id(self)
 
 
 class _Elements:

@@ -83,6 +83,10 @@ class Compiler:
             return _then(self.flag(node), plain)
         return _unless_ordinary(self.number(node), _as_codes)
 
+    def storable(self, node: Node) -> Compiled:
+        """`coded`, but arithmetic is left as `number`, since storing makes the same change."""
+        return self.number(node) if is_arithmetic(node) else self.coded(node)
+
     def number(self, node: Node) -> Compiled:
         match node:
             case tree.Binary(sign, left, right) if sign in ARITHMETIC:
@@ -140,10 +144,12 @@ class Compiler:
             return self.coded(tree.Call("el", (target, *indices)))
         if len(indices) > 2 or not isinstance(target, tree.Name | tree.Operated):
             raise invalid_syntax("[")
-        find, subscript = (
-            partial(_operated if isinstance(target, tree.Operated) else _variable, target[0]),
-            self.number(indices[0]),
-        )
+        find = partial(_operated if isinstance(target, tree.Operated) else _variable, target[0])
+        match indices[0]:
+            case tree.Binary("+" | "-" as sign, tree.Name("_n"), tree.Number() | tree.Hole() as step):
+                shift = self.number(tree.Unary(sign, step))
+                return lambda scope: scope.read_near(find(scope), shift(scope))
+        subscript = self.number(indices[0])
         return lambda scope: scope.read_at(find(scope), _checked("n", subscript(scope)))
 
     def call(self, node: tree.Call | tree.Literal) -> Compiled:
@@ -162,6 +168,10 @@ class Compiler:
         return lambda scope: _apply(declared, kinds, scope, [argument(scope) for argument in arguments])
 
 
+def is_arithmetic(node: Node) -> bool:
+    return isinstance(node, tree.Binary) and node.operator in ARITHMETIC
+
+
 def gives_matrix(node: tree.Call) -> bool:
     name = node.function
     return name in ("nullmat", "get") or (name not in _LOOKUPS and find_function(name).gives == "m")
@@ -172,7 +182,7 @@ def _apply(declared: Function, kinds: str, scope: Scope, values: list[Any]) -> A
         if type(value) is not float or kind == "s":
             _checked(kind, value)
     run = partial(declared.run, scope) if declared.scoped else declared.run
-    return map_distinct(run, values) if declared.each else run(*values)
+    return map_distinct(run, values, declared.name) if declared.each else run(*values)
 
 
 def _with_shortcut(

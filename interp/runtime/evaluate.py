@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from interp.data.matrix import Matrix
+from interp.data.storage import NUMERIC_TYPES, narrow_block
 from interp.data.strings import Strings
-from interp.data.variable import Column
+from interp.data.variable import Column, Variable
 from interp.errors import StataError, type_mismatch
-from interp.language.expression import HOLE, lift_numbers, parse_expression
-from interp.runtime.compiler import Compiler
+from interp.language.expression import HOLE, Name, lift_numbers, parse_expression, walk
+from interp.runtime.compiler import Compiler, is_arithmetic
 from interp.runtime.groups import ByGroups
 from interp.runtime.scope import Compiled, Scope, is_string
 from interp.stats.arrays import Floats, Mask, Rows, blocks, count_rows, rows_where, rows_within
@@ -28,6 +29,8 @@ class Program(NamedTuple):
     run: Compiled
     ordered_calls: list[str]
     draws: int  # how many of them are random-number functions
+    names: tuple[str, ...]
+    is_arithmetic: bool
 
 
 def evaluate(session: Session, text: str) -> float | str:
@@ -88,6 +91,40 @@ def evaluate_where(
     ), chosen
 
 
+def evaluate_long_variable(
+    session: Session,
+    name: str,
+    type_: str,
+    text: str,
+    condition: str | None,
+    rows: slice,
+    by: ByGroups | None,
+) -> Variable | None:
+    """`text if condition` as a numeric variable, stored a chunk at a time so that no doubles are held whole.
+
+    None if the rows are few, or must be evaluated together.
+    """
+    if count_rows(rows) <= _CHUNK_ROWS or type_ not in NUMERIC_TYPES:
+        return None
+    program, numbers = compile_text(text, "storable")
+    scope = Scope(session, rows, numbers, by)
+    if "regex" in text or not _goes_by_chunks(program, scope, rows):
+        return None
+    chosen = rows if condition is None else rows_satisfying(session, condition, rows, by)
+    count, spec = count_rows(chosen), NUMERIC_TYPES[type_]
+    has_gaps = count < session.data.nobs
+    stored = np.full(session.data.nobs, spec.missing, spec.dtype) if has_gaps else np.empty(count, spec.dtype)
+
+    def store(part: slice) -> bool:
+        some = rows_within(chosen, part)
+        values = _broadcast(program.run(scope.at(some)), count_rows(some))
+        stored[some], has_missing = narrow_block(values, type_, has_letters=not program.is_arithmetic)
+        return has_missing
+
+    has_missing = any(map_threads(store, blocks(count, _CHUNK_ROWS)))
+    return Variable.of_stored(name, type_, stored, has_gaps or has_missing)
+
+
 def rows_satisfying(session: Session, text: str, rows: Rows, by: ByGroups | None = None) -> Rows:
     flags: Mask = _down_rows(session, text, "flag", rows, by)
     return rows_where(rows, flags)
@@ -110,7 +147,8 @@ def _compile(skeleton: str, form: str) -> Program:
     compiler = Compiler(skeleton)
     node = parse_expression(skeleton, "matrix" if form == "matrix" else "expression")
     run, calls = getattr(compiler, form)(node), compiler.ordered_calls
-    return Program(run, calls, len(calls) - calls.count("sum"))
+    names = tuple(each.name for each in walk(node) if isinstance(each, Name))
+    return Program(run, calls, len(calls) - calls.count("sum"), names, is_arithmetic(node))
 
 
 def _down_rows(session: Session, text: str, form: str, rows: Rows, by: ByGroups | None) -> Any:
@@ -120,13 +158,8 @@ def _down_rows(session: Session, text: str, form: str, rows: Rows, by: ByGroups 
         from interp.runtime.shared_draws import run_drawing_by_row
 
         return _broadcast(run_drawing_by_row(program.run, scope, rows), count)
-    if count <= _CHUNK_ROWS or program.ordered_calls:
+    if count <= _CHUNK_ROWS or not _goes_by_chunks(program, scope, rows):
         return _broadcast(program.run(scope), count)
-    first = program.run(scope.at(rows_within(rows, slice(0, 1))))
-    if is_string(first) or any(variable.is_string and variable.name in text for variable in session.data):
-        return _broadcast(
-            program.run(scope), count
-        )  # work on a pool of strings is done once, not once a chunk
     result = np.empty(count, bool if form == "flag" else float)
 
     def fill(part: slice) -> None:
@@ -134,6 +167,13 @@ def _down_rows(session: Session, text: str, form: str, rows: Rows, by: ByGroups 
 
     map_threads(fill, blocks(count, _CHUNK_ROWS))
     return result
+
+
+def _goes_by_chunks(program: Program, scope: Scope, rows: Rows) -> bool:
+    """Work on a pool of strings is done once, not once a chunk."""
+    if program.ordered_calls or is_string(program.run(scope.at(rows_within(rows, slice(0, 1))))):
+        return False
+    return not any(each.is_string and each.name.startswith(program.names) for each in scope.session.data)
 
 
 def _broadcast(value: Any, count: int) -> Any:

@@ -29,7 +29,7 @@ def add(left: Any, right: Any) -> Any:
         return left + right
     if not (is_string(left) and is_string(right)):
         raise type_mismatch()
-    return map_distinct(operator.add, [left, right])
+    return map_distinct(operator.add, [left, right], "+")
 
 
 def subtract(left: Any, right: Any) -> Any:
@@ -69,21 +69,18 @@ COMPARISONS: dict[str, Operation] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+_MIRRORED = {operator.lt: operator.gt, operator.le: operator.ge}
+_MIRRORED |= {other: test for test, other in _MIRRORED.items()}
 
 
 def compare(test: Operation, left: Any, right: Any) -> Any:
     """Numbers carry their missing codes here."""
     if is_string(left) != is_string(right):
         raise type_mismatch()
-    if isinstance(left, Strings) and isinstance(right, Strings):
-        if test in (operator.eq, operator.ne):
-            return test(left.differs(right), False)
-        keys = Strings.concatenate([left, right]).ranks()
-        return test(keys[: len(left)], keys[len(left) :])
     if isinstance(left, Strings):
-        return test(left.pool, right)[left.codes]
+        return left.compare(test, right)
     if isinstance(right, Strings):
-        return test(left, right.pool)[right.codes]
+        return right.compare(_MIRRORED.get(test, test), left)
     return test(left, right)
 
 

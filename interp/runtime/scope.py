@@ -75,6 +75,30 @@ class Scope:
         padded = Strings.concatenate([variable.strings[rows], Strings.repeat("", 1)])
         return padded[np.where(inside, np.arange(len(rows)), -1)]
 
+    def read_near(self, variable: Variable, shift: Any) -> Any:
+        """variable[_n + shift]"""
+        rows, count = self.rows, len(variable)
+        if (
+            not (isinstance(rows, slice) and type(shift) is float and shift.is_integer())
+            or variable.is_string
+        ):
+            return self.read_at(variable, self.row_number() + shift)
+        shift = int(shift)
+        own = slice(max(rows.start, -shift), min(rows.stop, count - shift))
+        values = np.empty(rows.stop - rows.start)
+        if own.start >= own.stop:
+            return np.full_like(values, MISSING)
+        read, first, last = (
+            slice(own.start + shift, own.stop + shift),
+            own.start - rows.start,
+            own.stop - rows.start,
+        )
+        values[:first] = values[last:] = MISSING
+        values[first:last] = variable.coded(read)
+        if self.by is not None:
+            values[first + np.flatnonzero(self.by.codes[own] != self.by.codes[read])] = MISSING
+        return values
+
 
 def plain(value: Any) -> Any:
     """numpy's scalars as Python floats, and its arrays of flags or integers as doubles."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from interp.stats.arrays import Floats, Ints, Mask
 from interp.stats.grouping import distinct_rows, run_starts
-from interp.stats.running_sums import running_sums
+from interp.stats.running import running
 
 
 class Spells(NamedTuple):
@@ -68,11 +68,11 @@ class RiskSets:
         changes = self.leaving(values)
         if self.has_late_entry:
             changes -= self.entering(values)
-        return running_sums(changes[::-1], self._reversed_starts)[::-1] if self.size else changes
+        return running(np.add, changes[::-1], self._reversed_starts)[::-1] if self.size else changes
 
     def cumulative(self, terms: Floats) -> Floats:
         """The running sum over the slots of each stratum."""
-        return running_sums(terms, self.starts) if self.size else terms
+        return running(np.add, terms, self.starts) if self.size else terms
 
     def product(self, factors: Floats) -> Floats:
         """The running product of numbers that are not negative."""

@@ -2,18 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from interp.commands.files.import_text import single_delimiter
 from interp.commands.files.loading import exported, writing
-from interp.commands.variables.strings import formatted
 from interp.data.dataset import Dataset
 from interp.data.files.delimited_writer import write_delimited
 from interp.data.formats import parse_format
+from interp.data.spelling import formatted
 from interp.data.strings import Strings
 from interp.data.variable import Variable
 from interp.language.words import quote
 from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.files import with_suffix
+from interp.runtime.functions import map_distinct
+from interp.runtime.operators import add
 from interp.runtime.session import Session
 from interp.stats.scans import has_fraction
 
@@ -32,7 +36,7 @@ def export_delimited(session: Session, args: Arguments) -> None:
         return args["quote"] or delimiter in text or '"' in text or "\n" in text or "\r" in text
 
     def fields(texts: Strings) -> Strings:
-        if not needs_quotes("".join(texts.pool.tolist())):
+        if not needs_quotes(texts.characters()):
             return texts
         return texts.map(lambda text: _quoted(text) if needs_quotes(text) else text)
 
@@ -85,7 +89,7 @@ def outfile(session: Session, args: Arguments) -> None:
             entry = f"{variable.type}\t{variable.name:<17} {quote(variable.label) if variable.label else ''}"
             entries.append("_newline\n" * wraps + f"\t{entry.rstrip()}\n")
             lead = "\n" if wraps else "  " if index else ""
-            columns[index] = column.map(f"{lead}{{:{'<' if variable.is_string else '>'}{width}}}".format)
+            columns[index] = add(lead, _padded(column, width, left=not variable.is_string))
     header = (
         [f"dictionary {{\n{''.join(entries)}}}"] if args.one_of("dictionary", "comma") == "dictionary" else []
     )
@@ -94,13 +98,21 @@ def outfile(session: Session, args: Arguments) -> None:
     )
 
 
+def _padded(column: Strings, width: int, *, left: bool) -> Strings:
+    padded: Strings = map_distinct(
+        str.rjust if left else str.ljust, [column, width], "rjust" if left else "ljust"
+    )
+    return padded
+
+
 def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
 def _in_format(variable: Variable, format_: str, labels: Mapping[float, str], missing: str) -> Strings:
     shown = formatted(variable.coded(), format_, labels)
-    return shown.map(lambda text: missing if text == "." else text) if variable.has_missing else shown
+    blanks = np.flatnonzero(shown.equals(".")) if variable.has_missing and missing != "." else ()
+    return shown.put(np.asarray(blanks), Strings.repeat(missing, len(blanks))) if len(blanks) else shown
 
 
 def _displayed(data: Dataset, variable: Variable, args: Arguments, missing: str) -> Strings:
@@ -116,7 +128,7 @@ def _displayed(data: Dataset, variable: Variable, args: Arguments, missing: str)
     )
     words = set(labels.values())
     shown = _in_format(variable, format_, labels, missing)
-    if not words and "," not in "".join(shown.pool.tolist()):
+    if not words and "," not in shown.characters():
         return shown
     return shown.map(lambda text: enclosed(text) if "," in text or text in words else text)
 

@@ -77,7 +77,7 @@ def single_delimiter(text: str) -> str:
 def _load(session: Session, args: Arguments, suffix: str, dialect: Dialect) -> None:
     check_replaceable(session, args["clear"])
     names = [name for name, _ in expand_new(Dataset(), args.main)] if args.using and args.main else []
-    data, notes = read_delimited(session.files.find(file_name(args), suffix).read_bytes(), dialect)
+    data, notes = read_delimited(session.files.find(file_name(args), suffix), dialect)
     install(session, data, names)
     report_size(session, notes)
 

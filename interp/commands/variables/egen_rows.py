@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from interp.commands.variables.egen_call import Call, Result, egen_function, percent_option
-from interp.commands.variables.strings import formatted
+from interp.data.spelling import formatted
 from interp.data.strings import Strings
 from interp.data.variable import Column
 from interp.errors import StataError, type_mismatch

@@ -12,7 +12,7 @@ from interp.data.variable import Column, Variable
 from interp.errors import StataError
 from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
-from interp.runtime.evaluate import evaluate_where
+from interp.runtime.evaluate import evaluate_long_variable, evaluate_where
 from interp.runtime.session import Session
 from interp.stats.arrays import Rows, count_rows
 
@@ -24,16 +24,20 @@ _READ_ELSEWHERE = re.compile(r"([^\W\d]\w*)\s*\[|(?<=[\w)]\.)\(?([^\W\d]\w*)")
 def generate(session: Session, args: Arguments) -> None:
     data, side = session.data, args.one_of("before", "after")
     name, type_, label = new_name(data, args.main)
+    usual_type = type_ or session.settings.type
+    formula = args.expression, args.clauses.condition, args.range, args.by
     if name in _read_elsewhere(args):
-        blank_type = type_ or session.settings.type
-        blank = Variable.blank(name, blank_type if blank_type in NUMERIC_TYPES else "strL", data.nobs)
+        blank = Variable.blank(name, usual_type if usual_type in NUMERIC_TYPES else "strL", data.nobs)
         session.data = data.copy()
         session.data.add(blank)
         values, rows = _in_row_order(args, blank, promote=False)
         session.data = data
+        add_generated(session, name, type_, values, rows)
+    elif (variable := evaluate_long_variable(session, name, usual_type, *formula)) is not None:
+        data.add(variable)
+        report_missing(session, variable)
     else:
-        values, rows = evaluate_where(session, args.expression, args.clauses.condition, args.range, args.by)
-    add_generated(session, name, type_, values, rows)
+        add_generated(session, name, type_, *evaluate_where(session, *formula))
     if label:
         attach_label(data, [name], label)
     if side:

@@ -13,7 +13,7 @@ from interp.runtime.evaluate import evaluate_numbers
 from interp.runtime.session import Session
 from interp.stats.arrays import Floats, Rows, rows_where
 from interp.stats.grouping import run_flags, run_starts, sort_order
-from interp.stats.running_sums import running_sums
+from interp.stats.running import running
 from interp.stats.summary import centiles, percentiles
 
 _SELECTION = "[if] [in] [aweight fweight pweight]"
@@ -68,16 +68,16 @@ def cumul(session: Session, args: Arguments) -> None:
     order = sort_order([codes, values])
     codes, weights = codes[order], np.ones(len(values)) if weights is None else weights[order]
     totals = np.bincount(codes, weights)
-    running = running_sums(weights, run_starts([codes]))
+    shares = running(np.add, weights, run_starts([codes]))
     if args["equal"]:
         runs = np.cumsum(run_flags([codes, values[order]]))
-        running = running[runs.searchsorted(runs, "right") - 1]
+        shares = shares[runs.searchsorted(runs, "right") - 1]
     if not args["freq"]:
-        running /= totals[codes]
+        shares /= totals[codes]
     elif args.weight and args.weight.kind == "aweight":
-        running *= np.bincount(codes)[codes] / totals[codes]
+        shares *= np.bincount(codes)[codes] / totals[codes]
     result = np.empty(len(values))
-    result[order] = running
+    result[order] = shares
     _add(session, args["generate"], None, result, rows, f"ECDF of {args.names[0]}")
 
 

@@ -16,7 +16,7 @@ from interp.commands.variables.self_reference import (
     reads_of,
     source_rows,
 )
-from interp.data.missing import MISSING
+from interp.data.missing import MISSING, to_codes
 from interp.data.strings import Strings
 from interp.data.variable import Column, Variable
 from interp.errors import type_mismatch
@@ -27,7 +27,9 @@ from interp.runtime.evaluate import evaluate_column, rows_satisfying
 from interp.runtime.scope import Scope
 from interp.stats.arrays import Floats, Ints, Rows, count_rows, row_numbers
 from interp.stats.recurrence import chain_ends, linear_recurrence
+from interp.stats.running import running
 
+_EXTREMES: dict[str, np.ufunc] = {"max": np.fmax, "min": np.fmin}
 _ROWS_WORTH_SCIPY = 1_000_000  # below this, importing it takes longer than the loop
 
 
@@ -49,6 +51,9 @@ def values_in_row_order(args: Arguments, target: Variable, *, promote: bool) -> 
     if condition is None and len(sources) == len(reads) == 1:
         if isinstance(expression, Lag | Lookup):
             return _carried(target, rows, sources[0]), rows
+        extremes = _extremes(expression, target, scope, rows, sources[0]) if promote and not draws else None
+        if extremes is not None:
+            return extremes, rows
         if target.type == "double" and count_rows(rows) >= _ROWS_WORTH_SCIPY and not draws:
             solved = _solved(expression, target, scope, rows, sources[0])
             if solved is not None:
@@ -87,6 +92,22 @@ def _carried(target: Variable, rows: Rows, sources: Ints) -> Column:
     own = places[rows] = np.arange(len(sources))
     links = places[sources]
     return target.pick(sources[chain_ends(np.where((links >= 0) & (links < own), links, own))]).values()
+
+
+def _extremes(expression: Node, target: Variable, scope: Scope, rows: Rows, sources: Ints) -> Floats | None:
+    """`max(y[_n-1], x)` as a running maximum, and so for min(); None for any other form."""
+    if not isinstance(expression, tree.Call) or expression.function not in _EXTREMES:
+        return None
+    others = tuple(each for each in expression.arguments if not isinstance(each, Lag | Lookup))
+    numbers = row_numbers(rows)
+    if not 0 < len(others) < len(expression.arguments) or ((numbers - sources != 1) & (sources >= 0)).any():
+        return None
+    pick, terms = _EXTREMES[expression.function], np.full(len(sources), np.nan)
+    for each in others:
+        pick(terms, Compiler().number(each)(scope), out=terms)
+    starts = np.flatnonzero(np.append(True, sources[1:] != numbers[:-1]))
+    terms[starts] = pick(terms[starts], target.pick(sources[starts]).numbers())
+    return to_codes(running(pick, terms, starts))
 
 
 def _solved(expression: Node, target: Variable, scope: Scope, rows: Rows, sources: Ints) -> Floats | None:

@@ -1,15 +1,14 @@
 """encode, decode, destring, tostring and split: between strings and numbers."""
 
 import re
-from collections.abc import Callable, Mapping
-from functools import partial
 
 import numpy as np
 
 from interp.commands.new_variable import spread
 from interp.commands.variables.naming import attach_label, copy_characteristics, paired_names
-from interp.data.formats import format_value, general, parse_format
-from interp.data.missing import MISSING, parse_numbers
+from interp.data.formats import parse_format
+from interp.data.missing import MISSING
+from interp.data.spelling import formatted, parsed, spelled
 from interp.data.storage import INTEGER_TYPES, smallest_type
 from interp.data.strings import Strings
 from interp.data.variable import Variable
@@ -20,38 +19,13 @@ from interp.output.name_columns import name_columns
 from interp.runtime.arguments import Arguments
 from interp.runtime.binder import bind_options
 from interp.runtime.command import command
+from interp.runtime.functions import map_distinct
+from interp.runtime.functions.text import strpos, subinstr
 from interp.runtime.session import Session
-from interp.stats.arrays import Array, Floats, Ints
-from interp.stats.grouping import distinct_rows
-from interp.stats.scans import has_fraction
+from interp.stats.arrays import Array, Ints
 
 MAX_LABELLED_VALUES = 65_536
 _DEFAULT_FORMAT = "%12.0g"  # of tostring
-_PLAIN_GENERAL = re.compile(r"%([3-9]|1[0-8])\.0g")
-
-
-def spelled(values: Floats, spell: Callable[[float], str]) -> Strings:
-    """Numbers as text, spelling each distinct one once."""
-    codes, examples = distinct_rows([values])
-    return Strings.of(map(spell, values[examples].tolist()))[codes]
-
-
-def formatted(values: Floats, format_: str, labels: Mapping[float, str] | None = None) -> Strings:
-    plain = _PLAIN_GENERAL.fullmatch(format_)
-    if plain and not labels and _are_short_integers(values, int(plain[1])):
-        codes, examples = distinct_rows([values])
-        return Strings(
-            codes.astype(np.int32), np.array([*map(str, values[examples].astype(int).tolist())], object)
-        )
-    spell: Callable[[float], str] = (
-        partial(general, width=int(plain[1])) if plain else lambda value: format_value(value, format_).strip()
-    )
-    return spelled(values, (lambda value: labels.get(value) or spell(value)) if labels else spell)
-
-
-def _are_short_integers(values: Floats, width: int) -> bool:
-    """Those that a general format of this width shows in full."""
-    return bool(np.abs(values).max(initial=0) < 10.0 ** min(width - 2, 15)) and not has_fraction(values)
 
 
 @command("encode", "varname [if] [in] , Generate(newvarname) [Label(name) NOExtend]")
@@ -103,15 +77,18 @@ def destring(session: Session, args: Arguments) -> None:
 
 
 def _destring(session: Session, args: Arguments, old: Variable, name: str) -> None:
-    texts, ignored = old.strings.compact(), _ignored(session, args["ignore"] or "") + "%" * args["percent"]
-    pool = texts.pool.tolist()
-    removed = [mark for mark in dict.fromkeys(ignored) if any(mark in text for text in pool)]
-    if table := str.maketrans({",": "."} if args["dpcomma"] else {}) | dict.fromkeys(map(ord, removed)):
-        pool = [text.translate(table) for text in pool]
-    numbers = parse_numbers([text.strip() or "." for text in pool])
+    texts, removed = old.strings, []
+    for mark in dict.fromkeys(_ignored(session, args["ignore"] or "") + "%" * args["percent"]):
+        if map_distinct(strpos, [texts, mark], "strpos").any():
+            texts = _replaced(texts, mark, "")
+            removed.append(mark)
+    texts = _replaced(texts, ",", ".") if args["dpcomma"] else texts
+    numbers = parsed(texts)
+    unread = np.flatnonzero(np.isnan(numbers))
+    numbers[unread.compress(~texts[unread].measure(str.strip, bool))] = MISSING
     if np.isnan(numbers).any():
-        unread = "characters not specified in ignore()" if args["ignore"] else "nonnumeric characters"
-        finding = f"contains {unread}"
+        culprits = "characters not specified in ignore()" if args["ignore"] else "nonnumeric characters"
+        finding = f"contains {culprits}"
         if not args["force"]:
             session.emit(f"{old.name}: {finding}; no {_verb(args)}")
             return
@@ -124,13 +101,18 @@ def _destring(session: Session, args: Arguments, old: Variable, name: str) -> No
         numbers = np.where(numbers < MISSING, numbers / 100, numbers)
     type_ = smallest_type(numbers, "double")
     type_ = "float" if args["float"] and type_ in ("long", "double") else type_
-    new = Variable.of(name, numbers[texts.codes], type_, old.label).but(format="%10.0g")
+    new = Variable.of(name, numbers, type_, old.label).but(format="%10.0g")
     _store(session, old, new)
     session.emit(
         f"{old.name}: {finding}; {'replaced' if args['replace'] else f'{name} generated'} as {type_}"
     )
     if blanks := int(new.missing().sum()):
         session.emit(f"({blanks} missing value{'s' * (blanks > 1)} generated)")
+
+
+def _replaced(texts: Strings, old: str, new: str) -> Strings:
+    changed: Strings = map_distinct(subinstr, [texts, old, new, np.nan], "subinstr")
+    return changed
 
 
 def _ignored(session: Session, text: str) -> str:
@@ -159,7 +141,7 @@ def tostring(session: Session, args: Arguments) -> None:
         format_ = old.format if args["usedisplayformat"] else args["format"] or _DEFAULT_FORMAT
         texts = formatted(old.coded(), format_)
         reversible = (format_ == _DEFAULT_FORMAT and old.type in INTEGER_TYPES) or (
-            parse_numbers(texts.pool.tolist())[texts.codes] == old.coded()
+            parsed(texts) == old.coded()
         ).all()
         if not reversible and not args["force"]:
             session.emit(f"{old.name} cannot be converted reversibly; no {_verb(args)}")
@@ -206,8 +188,8 @@ def split(session: Session, args: Arguments) -> None:
     if args["limit"] is not None and args["limit"] < 1:
         raise invalid_option("limit", "it must be positive")
     pattern = re.compile(" +" if marks in ([], [" "]) else "|".join(map(re.escape, marks)))
-    texts = old.strings[args.rows].compact()
-    pieces, counts = _pieces(texts.pool.tolist(), pattern, trim=not args["notrim"])
+    places, texts = old.strings[args.rows].listed()
+    pieces, counts = _pieces(texts, pattern, trim=not args["notrim"])
     starts = np.cumsum(counts) - counts
     counts -= pieces[starts + counts - 1] == ""  # a mark at the very end adds no piece
     width = min(counts.max(initial=0), args["limit"] or len(pieces))
@@ -215,7 +197,7 @@ def split(session: Session, args: Arguments) -> None:
     if not names:
         raise StataError(2000, "no observations")
     for index, name in enumerate(names):
-        column = Strings.of(pieces[np.where(index < counts, starts + index, -1)].tolist())[texts.codes]
+        column = Strings.of(pieces[np.where(index < counts, starts + index, -1)].tolist())[places]
         data.add(Variable.of(name, spread(column, args.rows, data.nobs)))
     session.emit(f"variable{'s' * (len(names) > 1)} {'born' if args['destring'] else 'created'} as string: ")
     session.emit(name_columns(names, session.settings.linesize, down=False))

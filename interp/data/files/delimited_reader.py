@@ -6,14 +6,20 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from itertools import islice, zip_longest
+from mmap import ACCESS_READ, mmap
+from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from interp.data.dataset import Dataset
 from interp.data.files.fields import DECIMAL_COMMA_REASON, MAX_LABEL_LENGTH, FieldReader, variable_names
 from interp.data.files.text import decode, split_lines
+from interp.data.missing import parse_numbers
 from interp.data.strings import Strings
 from interp.data.variable import Variable
 from interp.errors import StataError
+from interp.stats.scans import extreme, has_fraction
 
 _SAMPLE_BYTES = 1 << 18
 _SAMPLE_ROWS = 200
@@ -47,9 +53,12 @@ class Dialect(NamedTuple):
     group_mark: str = ""
 
 
-def read_delimited(raw: bytes, dialect: Dialect) -> tuple[Dataset, list[str]]:
+def read_delimited(path: Path, dialect: Dialect) -> tuple[Dataset, list[str]]:
     """The data, and notes on what the user may not have expected."""
-    content = raw if raw.isascii() and not dialect.encoding else decode(raw, dialect.encoding).encode()
+    with path.open("rb") as file:
+        is_long = path.stat().st_size > _BYTES_WORTH_ARROW
+        raw = mmap(file.fileno(), 0, access=ACCESS_READ) if is_long else file.read()
+    content = raw if _is_ascii(raw) and not dialect.encoding else decode(raw[:], dialect.encoding).encode()
     if b"\0" in content[:1024]:
         hint = "it holds zero bytes; for a workbook use import excel; for UTF-16 add encoding(utf-16le)"
         raise StataError(692, "file is not delimited text", hint=hint)
@@ -65,8 +74,12 @@ def read_delimited(raw: bytes, dialect: Dialect) -> tuple[Dataset, list[str]]:
     is_large = len(content) > _BYTES_WORTH_ARROW
     columns = _large_columns(content, dialect, sample[:-1], reader) if is_large else None
     if columns is None:
-        columns = _columns(content.decode(), dialect, reader)
+        columns = _columns(content[:].decode(), dialect, reader)
     return _dataset(headers, columns, dialect, reader), reader.notes
+
+
+def _is_ascii(raw: bytes | mmap) -> bool:
+    return not raw or bool(extreme(np.maximum, np.frombuffer(raw, np.uint8)) < 128)
 
 
 def _with_delimiter(dialect: Dialect, opening: str) -> Dialect:
@@ -148,10 +161,10 @@ def _columns(text: str, dialect: Dialect, reader: FieldReader) -> list[Column]:
 
 
 def _large_columns(
-    content: bytes, dialect: Dialect, sample: list[Row], reader: FieldReader
+    content: bytes | mmap, dialect: Dialect, sample: list[Row], reader: FieldReader
 ) -> list[Column] | None:
     """None unless the file is of the plain kind that Arrow reads as `_columns` does."""
-    from interp.data.files.arrow import read_csv_columns
+    from interp.data.files.arrow_csv import Kind, read_csv_columns
 
     rows = [row for row in sample[dialect.first_line :] if row]
     unusual = dialect.separator_pattern or dialect.keeps_empty_lines or dialect.stop_line is not None
@@ -160,15 +173,14 @@ def _large_columns(
     if any("\n" in field for row in sample[: dialect.first_line] for field in row):
         return None
     plain_numbers = dialect.decimal_mark == "." and not dialect.group_mark
-    numeric = [
-        plain_numbers
-        and index - dialect.columns[0] not in dialect.string_columns
-        and all(reader.number(field) is not None for field in fields)
-        for index, fields in enumerate(zip_longest(*rows, fillvalue=""))
-    ]
-    return read_csv_columns(
-        content, dialect.delimiter or ",", dialect.first_line, numeric, dialect.fractional
-    )
+    kinds: list[Kind] = []
+    for index, fields in enumerate(zip_longest(*rows, fillvalue=""), -dialect.columns[0]):
+        numbers = parse_numbers([field if field.strip() else "." for field in fields])
+        if plain_numbers and index not in dialect.string_columns and not np.isnan(numbers).any():
+            kinds.append("fractions" if has_fraction(numbers) else "whole")
+        else:
+            kinds.append("distinct" if len(set(fields)) > 0.95 * len(fields) else "repeated")
+    return read_csv_columns(content, dialect.delimiter or ",", dialect.first_line, kinds, dialect.fractional)
 
 
 def _dataset(headers: Row, columns: list[Column], dialect: Dialect, reader: FieldReader) -> Dataset:

@@ -24,7 +24,7 @@ from interp.data.storage import (
     string_width,
     widen,
 )
-from interp.data.strings import DeferredStrings, Strings
+from interp.data.strings import DeferredStrings, Strings, seldom_repeats
 from interp.data.variable import Variable
 from interp.errors import StataError
 from interp.stats.arrays import Array, blocks
@@ -109,6 +109,7 @@ class _Reader:
         self.order: Literal["big", "little"] = "big" if big else "little"
         self.prefix = ">" if big else "<"
         self.layout = layout_of(self.release)
+        self._gapped: set[int] = set()  # the columns of floats and doubles that have missing values
 
     def dataset(self) -> Dataset:
         width, nobs, label, timestamp = self._header()
@@ -124,6 +125,7 @@ class _Reader:
         if len(set(names) - {""}) < width:
             raise _DamageError("a variable has no name, or that of another")
         variables = map(Variable, names, types, columns, formats, labels, value_labels)
+        variables = map(self._with_known_gaps, range(width), variables)
         variables = map(_with_valid_format, map(_wide_enough, variables))
         data = Dataset(map(_with_modern_integers, variables) if self.release < 113 else variables, nobs)
         for owner, name, text in characteristics:
@@ -192,8 +194,8 @@ class _Reader:
             block = records[part]
             for index, column in enumerate(columns):
                 column[part] = block[str(index)]
-                if column.dtype.kind == "f":
-                    self._mend_missing(column[part], types[index])
+                if column.dtype.kind == "f" and self._mend_missing(column[part], types[index]):
+                    self._gapped.add(index)
 
         map_threads(copy, blocks(len(records), max(_BLOCK_BYTES // max(record.itemsize, 1), 4096)))
         long_strings = self._long_strings()
@@ -201,21 +203,32 @@ class _Reader:
             self._finished(column, type_, long_strings) for column, type_ in zip(columns, types, strict=True)
         ]
 
-    def _mend_missing(self, values: Array, type_: str) -> None:
-        """The oldest releases had another code for `.` in doubles, and other programs write NaN."""
+    def _mend_missing(self, values: Array, type_: str) -> bool:
+        """Whether any is missing. Old releases had another code for `.`, and other programs write NaN."""
         spec = NUMERIC_TYPES[type_]
         if self.release <= 105 and type_ == "double":
             values[values == 2.0**333] = spec.missing
-        last_code = spec.missing + 26 * spec.step
-        if not spec.lowest <= values.min() <= values.max() <= last_code:
-            values[~((spec.lowest <= values) & (values <= last_code))] = spec.missing
+        last_code, highest = spec.missing + 26 * spec.step, values.max()
+        if spec.lowest <= values.min() <= highest <= last_code:
+            return bool(highest >= spec.missing)
+        values[~((spec.lowest <= values) & (values <= last_code))] = spec.missing
+        return True
+
+    def _with_known_gaps(self, index: int, variable: Variable) -> Variable:
+        return variable.knowing(index in self._gapped) if variable.type in ("float", "double") else variable
 
     def _finished(self, column: Array, type_: str, long_strings: dict[int, str]) -> Array | Strings:
         if type_ == "strL":
             distinct, codes = np.unique(column, return_inverse=True)
             return Strings.of(long_strings[key] for key in distinct.tolist())[codes]
         if type_ not in NUMERIC_TYPES:
-            if column.view(np.uint8).max(initial=0) > 127:  # in UTF-8 these may outgrow their type
+            is_ascii = column.view(np.uint8).max(initial=0) < 128
+            if seldom_repeats(len(column), lambda rows: column[rows].tolist()):
+                from interp.data.files.arrow_strings import packed_cells
+
+                if (packed := packed_cells(column, is_ascii)) is not None:
+                    return packed
+            if not is_ascii:  # in UTF-8 these may outgrow their type
                 return _decode_column(column)
             return DeferredStrings(len(column), partial(_decode_column, column))
         return column

@@ -1,6 +1,6 @@
 """Writes .dta files of release 118, or 119 for more variables than that holds, or 114 to 117 on request."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import BinaryIO
 
 import numpy as np
@@ -8,7 +8,6 @@ import numpy as np
 from interp.data.dataset import Dataset
 from interp.data.files.dta_layout import BINARY_STRL, NUMERIC_CODES, STRL_CODE, TEXT_STRL, Layout, layout_of
 from interp.data.storage import NUMERIC_TYPES, narrow, string_width
-from interp.data.strings import fixed_width_bytes
 from interp.data.variable import Variable
 from interp.errors import StataError
 from interp.stats.arrays import Array, blocks
@@ -128,31 +127,25 @@ def _first_rows(variable: Variable) -> dict[int, int]:
     }
 
 
-def _pool_in_file(variable: Variable, number: int, layout: Layout) -> Array:
-    """What the file holds for each string of the pool: its bytes, or a strL's reference."""
-    pool = variable.strings.pool
+def _cells(variable: Variable, number: int, layout: Layout) -> Callable[[slice], Array]:
+    """Gives what the file holds at some rows: numbers, bytes, or a strL's references."""
+    if not variable.is_string:
+        return variable.array.__getitem__
     if variable.type != "strL":
-        return fixed_width_bytes(pool.tolist(), string_width(variable.type))
-    references = np.zeros(len(pool), "<u8")
+        return variable.strings.fixed_width(string_width(variable.type))
+    references = np.zeros(len(variable.strings.pool), "<u8")
     for code, row in _first_rows(variable).items():
         references[code] = number + (row << 8 * layout.strl_variable)
-    return references
+    return lambda part: references[variable.strings.codes[part]]
 
 
 def _records(variables: list[Variable], nobs: int, layout: Layout) -> Iterable[memoryview]:
-    pools = {
-        each.name: _pool_in_file(each, number, layout)
-        for number, each in enumerate(variables, 1)
-        if each.is_string
-    }
-    kinds = [(each.name, (pools[each.name] if each.is_string else each.array).dtype) for each in variables]
-    record = np.dtype(kinds).newbyteorder("<")
+    cells = {each.name: _cells(each, number, layout) for number, each in enumerate(variables, 1)}
+    record = np.dtype([(name, at(slice(0, 0)).dtype) for name, at in cells.items()]).newbyteorder("<")
     for part in blocks(nobs if variables else 0, max(_BLOCK_BYTES // max(record.itemsize, 1), 4096)):
         block = np.empty(part.stop - part.start, record)
-        for each in variables:
-            block[each.name] = (
-                pools[each.name][each.strings.codes[part]] if each.is_string else each.array[part]
-            )
+        for name, at in cells.items():
+            block[name] = at(part)
         yield block.view(np.uint8).data
 
 

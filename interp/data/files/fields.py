@@ -76,6 +76,8 @@ class FieldReader:
         return numeric_variable("", numbers, self.fractional)
 
     def variable(self, name: str, fields: Strings, *, force_numeric: bool = False) -> Variable:
+        if fields.is_packed and not force_numeric and self._are_words(fields[slice(0, 1000)].tolist()):
+            return Variable.of(name, fields)
         fields = fields.compact()
         texts = fields.pool.tolist()
         numbers = np.full(len(texts), np.nan) if self._marks else plain_numbers(texts)
@@ -99,6 +101,13 @@ class FieldReader:
         else:
             return
         self.notes.append(f'{name} is a string variable because "{culprit[:40]}" {reason}')
+
+    def _are_words(self, texts: list[str]) -> bool:
+        """Whether some of a column's texts show that it is a string variable, and needs no note."""
+        return (
+            sum(self.number(text) is None and not _DECORATED_NUMBER.fullmatch(text) for text in set(texts))
+            > 3
+        )
 
     def _mostly_numbers(self, texts: list[str]) -> bool:
         words = list(islice((text for text in texts if self.number(text) is None), 4))

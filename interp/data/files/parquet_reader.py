@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from interp.data.arrow_arrays import doubles_of
 from interp.data.dataset import Dataset
 from interp.data.dates import MS_PER_DAY, UNIX_EPOCH
-from interp.data.files.arrow import doubles_of, strings_of
+from interp.data.files.arrow_strings import strings_of
 from interp.data.files.fields import MAX_LABEL_LENGTH, numeric_variable, variable_names
 from interp.data.variable import Variable
 from interp.errors import StataError

@@ -29,6 +29,7 @@ Implementation = TypeVar("Implementation", bound=Callable[..., Any])
 
 
 class Function(NamedTuple):
+    name: str  # the first of its names
     run: Callable[..., Any]
     signature: str
     each: bool
@@ -77,7 +78,7 @@ def function(
     gives = gives or ("c" if set(signature) & set("ca") else "n")
 
     def declare(run: Implementation) -> Implementation:
-        declared = Function(run, signature, each, scoped, ordered, gives, single)
+        declared = Function(names.split()[0], run, signature, each, scoped, ordered, gives, single)
         DECLARED.update(dict.fromkeys(names.split(), declared))
         return run
 
@@ -98,8 +99,8 @@ def find_function(name: str) -> Function:
     raise StataError(133, f"unknown function {name}()", name, near_match(name, DECLARED))
 
 
-def map_distinct(run: Callable[..., Any], arguments: Sequence[Any]) -> Any:
-    """Apply a function of single values to columns."""
+def map_distinct(run: Callable[..., Any], arguments: Sequence[Any], name: str = "") -> Any:
+    """Apply a function of single values to columns. One that has a `name` may be done in bulk."""
     columns = [each for each in arguments if isinstance(each, np.ndarray | Strings)]
     if not columns:
         return run(*arguments)
@@ -109,6 +110,8 @@ def map_distinct(run: Callable[..., Any], arguments: Sequence[Any]) -> Any:
             for each in arguments
         )
         return Strings.of([]) if isinstance(run(*blanks), str) else np.zeros(0)
+    if name and (found := bulk_result(name, arguments)) is not None:
+        return found
     codes, distinct = _distinct_rows(columns)
     lists = iter(distinct)
     values = [next(lists) if isinstance(each, np.ndarray | Strings) else repeat(each) for each in arguments]
@@ -116,11 +119,22 @@ def map_distinct(run: Callable[..., Any], arguments: Sequence[Any]) -> Any:
     return (Strings.of(results) if isinstance(results[0], str) else np.array(results, float))[codes]
 
 
+def bulk_result(name: str, arguments: Sequence[Any]) -> Any:
+    """None unless a column of strings is bulky, and Arrow can do the work."""
+    if not any(isinstance(each, Strings) and each.is_bulky for each in arguments):
+        return None
+    from interp.runtime.functions.bulk_text import in_bulk
+
+    return in_bulk(name, list(arguments))
+
+
 def _distinct_rows(columns: Sequence[Any]) -> tuple[Array, list[list[Any]]]:
     """A code for each row, and each column's value for each code."""
     if len(columns) == 1 and isinstance(columns[0], Strings):
-        column = columns[0].compact()
-        return column.codes, [column.pool.tolist()]
+        places, texts = columns[0].listed()
+        return places, [texts]
+    if any(isinstance(each, Strings) and each.is_packed for each in columns):
+        return np.arange(len(columns[0])), [each.tolist() for each in columns]
     codes, count = group_codes(
         [each.codes if isinstance(each, Strings) else np.nan_to_num(each, nan=np.inf) for each in columns]
     )

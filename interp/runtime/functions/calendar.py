@@ -32,8 +32,8 @@ _MILLISECONDS = {"hours": 3_600_000, "minutes": 60_000, "seconds": 1000}
 
 def _read(unit: str, text: Any, mask: Any, top_year: Any = np.nan) -> Any:
     if isinstance(text, Strings) and isinstance(mask, str) and isinstance(top_year, float):
-        column = text.compact()
-        return parse_dates(unit, column.pool.tolist(), mask, top_year)[column.codes]
+        places, texts = text.listed()
+        return parse_dates(unit, texts, mask, top_year)[places]
     return map_distinct(lambda one, *rest: parse_dates(unit, [one], *rest)[0], [text, mask, top_year])
 
 

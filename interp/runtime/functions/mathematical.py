@@ -10,7 +10,7 @@ from interp.data.missing import MISSING, to_nan
 from interp.runtime.functions import function
 from interp.runtime.scope import Scope
 from interp.stats.distributions import special
-from interp.stats.running_sums import running_sums
+from interp.stats.running import running
 
 # Only exact functions have a `single` form: libm and numpy may differ in the last bit of the others.
 function("abs", "n", single=abs)(np.abs)
@@ -107,7 +107,7 @@ def running_sum(scope: Scope, x: Any) -> Any:
     if scope.by is None or not scope.size:
         return np.cumsum(terms)
     groups = scope.by.codes[scope.rows]
-    return running_sums(terms, np.flatnonzero(np.append(True, groups[1:] != groups[:-1])))
+    return running(np.add, terms, np.flatnonzero(np.append(True, groups[1:] != groups[:-1])))
 
 
 class _RowTotals:

@@ -14,7 +14,7 @@ import numpy as np
 
 from interp.data.strings import Strings
 from interp.errors import StataError
-from interp.runtime.functions import function, map_distinct
+from interp.runtime.functions import bulk_result, function, map_distinct
 from interp.runtime.scope import Scope
 from interp.stats.arrays import Ints, row_numbers
 
@@ -60,7 +60,8 @@ def regexm(scope: Scope, text: Any, pattern: Any, ignore_case: Any = 0.0) -> Any
             state.searches, state.single = [], match
         return match is not None
     if isinstance(text, Strings) and isinstance(pattern, str) and isinstance(ignore_case, float):
-        matched = text.measure(_compiled(pattern, ignore_case).search, bool)
+        search, matched = _compiled(pattern, ignore_case).search, bulk_result("regexm", arguments)
+        matched = text.measure(search, bool) if matched is None else matched
     else:
         matched = map_distinct(lambda *each: _search(*each) is not None, arguments) != 0
     state.searches, state.single = scope.memo.setdefault(_Search, []), None

@@ -8,11 +8,14 @@ from fnmatch import fnmatchcase
 from itertools import groupby
 from typing import Any, AnyStr
 
+import numpy as np
+
 from interp.data.formats import abbreviate, format_value, general
 from interp.data.missing import MISSING, parse_number
+from interp.data.spelling import formatted
 from interp.errors import StataError, Unsupported
 from interp.language.words import MAX_NAME_LENGTH, split_words
-from interp.runtime.functions import function, map_distinct
+from interp.runtime.functions import bulk_result, function, map_distinct
 
 _BLANK_RUN = re.compile(" {2,}")
 _UNICODE_WORD = re.compile(r"\w+(?:(?:['’.]|(?<=\d),(?=\d))\w+)*|\S")
@@ -70,6 +73,8 @@ def part_of(text: AnyStr, start: float, length: float) -> AnyStr:
 
 @function("substr bsubstr", "snn")
 def substr(text: Any, start: Any, length: Any) -> Any:
+    if (found := bulk_result("substr", [text, start, length])) is not None:
+        return found
     if isinstance(start, float) and isinstance(length, float) and start >= 1 and length >= 1:
         cut = slice(int(start) - 1, int(start) - 1 + int(min(length, 2**40)))  # the same for every row
         return map_distinct(lambda one: one[cut] if one.isascii() else _bytes_of(one, start, length), [text])
@@ -131,8 +136,14 @@ def strmatch(text: str, pattern: str) -> bool:
     return fnmatchcase(text, pattern.replace("[", "[[]"))
 
 
-@function("string strofreal", "c|s", each=True)
-def string(value: float, format_: str = "%9.0g") -> str:
+@function("string strofreal", "c|s")
+def string(value: Any, format_: Any = "%9.0g") -> Any:
+    if isinstance(value, np.ndarray) and isinstance(format_, str) and _in_format(1.0, format_):
+        return formatted(value, format_)
+    return map_distinct(_in_format, [value, format_])
+
+
+def _in_format(value: float, format_: str) -> str:
     """An invalid format gives the empty string."""
     if format_ == "%9.0g":
         return general(value)

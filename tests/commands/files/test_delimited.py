@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from interp.data.files import delimited_reader
+from interp.data.files import arrow_csv, delimited_reader
 
 CLEAN = 'Name,Age,score\nZoë,31,1.5\n"Li, Wei",,-2.25\n'
 
@@ -100,6 +100,12 @@ def test_options(stata):
         "1",
         "NA",
         "nan",
+        "-inf",
+        "16777217",
+        "1.00000001",
+        "3000000001",
+        "1e39",
+        "é",
         "12345678901234567891",
         '"1,2"',
         "1,2",
@@ -112,11 +118,14 @@ def test_options(stata):
         '"5',
     ],
 )
-def test_large_files_read_as_small_ones_do(stata, monkeypatch, late):
+@pytest.mark.parametrize("line", ["1,.,z,{}", "1,{},z,2", "1,.5,{},2"])
+def test_large_files_read_as_small_ones_do(stata, monkeypatch, late, line):
     rows = [f'{row},{"" if row % 7 == 0 else row / 8},"s,{row % 3}",{row}' for row in range(400)]
-    content = "\n".join(["a,b,c,d", *rows, f"1,.,z,{late}"])
+    content = "\n".join(["a,b,c,d", *rows, line.format(late), *rows[:99]])
     expected = imported(stata, content), described(stata)
     monkeypatch.setattr(delimited_reader, "_BYTES_WORTH_ARROW", 500)
+    monkeypatch.setattr(arrow_csv, "_BLOCK_BYTES", 900)
+    monkeypatch.setattr(arrow_csv, "_LEAST_COLUMN_BYTES", 1)
     assert (imported(stata, content), described(stata)) == expected
 
 
