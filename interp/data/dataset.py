@@ -10,7 +10,8 @@ from interp.data.formats import format_value
 from interp.data.variable import Variable
 from interp.errors import StataError, already_defined, invalid_name, variable_not_found
 from interp.language.words import is_variable_name
-from interp.stats.arrays import Array, Rows, row_mask
+from interp.stats.arrays import Array, Ints, Rows, row_mask
+from interp.stats.gather import gathered, is_scattered
 from interp.stats.grouping import in_order, sort_order
 from interp.stats.threads import map_threads
 
@@ -31,6 +32,14 @@ def map_variables(
 ) -> list[Variable]:
     """`change` of each variable, on threads if the results have many `rows`."""
     return map_threads(change, list(variables), 2 if rows > _ROWS_WORTH_THREADS else MAX_VARIABLES + 1)
+
+
+def taken(variables: Iterable[Variable], rows: Ints) -> list[Variable]:
+    """`take` of each."""
+    variables = list(variables)
+    if not (variables and is_scattered(rows, len(variables[0]))):
+        return map_variables(lambda variable: variable.take(rows), variables, len(rows))
+    return list(map(Variable.with_cells, variables, gathered([each.cells for each in variables], rows)))
 
 
 class Mark:
@@ -153,13 +162,15 @@ class Dataset:
         """Keep these rows. Row numbers that repeat or are shuffled need `in_order=False`."""
         if isinstance(rows, slice):
             rows = np.arange(rows.start, rows.stop)  # a view would keep the dropped rows in memory
-        self.rearrange(lambda cells: cells.take(rows), len(rows))
+        self._move(taken(self, rows), lambda cells: cells.take(rows), len(rows))
         if not in_order:
             self.sorted_by = ()
 
     def rearrange(self, move: Callable[[Array], Array], nobs: int) -> None:
         """`Variable.rearranged` of every variable. The caller sees to `sorted_by`."""
-        moved = map_variables(lambda variable: variable.rearranged(move), self, nobs)
+        self._move(map_variables(lambda variable: variable.rearranged(move), self, nobs), move, nobs)
+
+    def _move(self, moved: list[Variable], move: Callable[[Array], Array], nobs: int) -> None:
         self._variables = dict(zip(self._variables, moved, strict=True))
         self._marks = {handle: move(flags) for handle, flags in self._marks.items() if handle()}
         self.nobs, self.changed = nobs, True

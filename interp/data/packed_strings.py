@@ -121,11 +121,16 @@ class PackedStrings(Strings):
         texts, places = self._held
         if places is None and isinstance(rows, slice):
             return self.of_texts(texts[rows])
-        return self.rearranged(lambda cells: select(cells, rows))
+        if places is None and isinstance(rows, np.ndarray) and rows.dtype != bool:
+            return self.with_cells(rows % len(self) if rows.min(initial=0) < 0 else rows.copy())
+        return self.with_cells(select(self.cells, rows))
 
-    def rearranged(self, move: Callable[[Array], Array]) -> "PackedStrings":
-        texts, places = self._held
-        return self.of_texts(texts, move(np.arange(len(texts), dtype=np.int32) if places is None else places))
+    @property
+    def cells(self) -> Array:
+        return np.arange(len(self), dtype=np.int32) if self._held.places is None else self._held.places
+
+    def with_cells(self, cells: Array) -> "PackedStrings":
+        return self.of_texts(self._held.texts, cells)
 
     def at(self, row: int) -> str:
         texts, places = self._held

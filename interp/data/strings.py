@@ -82,8 +82,12 @@ class Strings:
     def __getitem__(self, rows: Rows | Mask) -> "Strings":
         return Strings(select(self.codes, rows), self.pool)
 
-    def rearranged(self, move: Callable[[Array], Array]) -> "Strings":
-        return Strings(move(self.codes), self.pool)
+    @property
+    def cells(self) -> Array:
+        return self.codes
+
+    def with_cells(self, cells: Array) -> "Strings":
+        return Strings(cells, self.pool)
 
     def at(self, row: int) -> str:
         return str(self.pool[self.codes[row]])
@@ -116,7 +120,9 @@ class Strings:
             kept, codes = np.unique(self.codes, return_inverse=True)
             return Strings(codes.astype(np.int32), self.pool[kept])
         used = np.zeros(len(self.pool), bool)
-        used[self.codes] = True
+        used[self.codes[: 64 * len(used)]] = True  # the first rows often use them all
+        if not used.all():
+            used[self.codes[64 * len(used) :]] = True
         return (
             self
             if used.all()

@@ -211,15 +211,21 @@ class Variable:
         """As `take`, but missing where a row is -1."""
         if isinstance(self.stored, Strings) or not len(self):
             return (self.padded(1) if rows.min(initial=0) < 0 else self).take(rows)
-        picked = self.take(rows)
-        picked.array[np.flatnonzero(rows < 0)] = NUMERIC_TYPES[self.type].missing
-        return picked
+        cells = self.stored.take(rows, mode="wrap")
+        cells[np.flatnonzero(rows < 0)] = NUMERIC_TYPES[self.type].missing
+        return self.with_cells(cells)
 
     def rearranged(self, move: Callable[[Array], Array]) -> "Variable":
         """With its cells moved, dropped or repeated by a function that does not look at them."""
-        old = self.stored
-        stored = old.rearranged(move) if isinstance(old, Strings) else move(old)
-        return self.but(stored=stored)
+        return self.with_cells(move(self.cells))
+
+    @property
+    def cells(self) -> Array:
+        """A number for each row, which stands for its value wherever it is moved."""
+        return self.stored.cells if isinstance(self.stored, Strings) else self.stored
+
+    def with_cells(self, cells: Array) -> "Variable":
+        return self.but(stored=self.stored.with_cells(cells) if isinstance(self.stored, Strings) else cells)
 
     def padded(self, count: int) -> "Variable":
         """With `count` missing values added at the end."""

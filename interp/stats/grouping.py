@@ -80,7 +80,7 @@ def group_codes(keys: Sequence[Array]) -> tuple[Ints, int]:
 
 def distinct_rows(keys: Sequence[Array]) -> tuple[Ints, Ints]:
     """Each row's group, as from `group_codes`, and one row of each group."""
-    counted = _counted(keys)
+    counted = grid_slots(keys)
     if counted is None:
         return _ranked(keys)
     codes, examples = counted[0], example_rows(*counted)
@@ -97,7 +97,7 @@ def group_slots(keys: Sequence[Array]) -> tuple[Array, int]:
         high = extreme(np.maximum, key.view(f"u{key.itemsize}"))
         if high < min(len(key), np.iinfo(key.dtype).max):  # negative numbers look huge
             return key, int(high) + 1
-    if counted := _counted(keys):
+    if counted := grid_slots(keys):
         return counted
     codes, examples = _ranked(keys)
     return codes, len(examples)
@@ -115,7 +115,7 @@ def example_rows(slots: Array, count: int, used: int | None = None) -> Ints:
 
 def first_of_each(keys: Sequence[Array]) -> Ints:
     """The first row of each group, in the order of the groups."""
-    if counted := _counted(keys):
+    if counted := grid_slots(keys):
         rows = first_rows(*counted)
         return rows.compress(rows >= 0)
     order, flags = sorted_runs(keys)
@@ -159,7 +159,7 @@ def _ranked(keys: Sequence[Array]) -> tuple[Ints, Ints]:
     return codes, order.compress(flags)
 
 
-def _counted(keys: Sequence[Array]) -> tuple[Ints, int] | None:
+def grid_slots(keys: Sequence[Array]) -> tuple[Ints, int] | None:
     """Whole numbers in narrow ranges need no sorting: each row's cell in their grid, and its size."""
     count, cells, digits = len(keys[0]), 1, []
     for key in keys if count else ():

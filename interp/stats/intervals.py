@@ -1,6 +1,7 @@
 """Confidence intervals for proportions, counts, variances and centiles. Levels are in percent."""
 
 import math
+from bisect import bisect
 
 import numpy as np
 
@@ -45,8 +46,8 @@ def centile_lower_limit(ordered: Floats, share: float, level: float, *, exact: b
     Reversed values and 1 - `share` give the upper limit.
     """
     n, tail = len(ordered), tail_area(level)
-    reach = 10 * math.sqrt(n) + 10  # the distribution function is 0 or 1 beyond this
-    counts = np.arange(max(int(n * share - reach), 0), min(int(n * share + reach), n))
+    passed = bisect(range(n), tail, key=lambda count: special().bdtr(count, n, share))
+    counts = np.arange(max(passed - 1, 0), min(passed + 1, n))
     below = special().bdtr(counts, n, share)
     if below[0] > tail:
         return float(ordered[0]), True

@@ -9,9 +9,6 @@ _BLOCK_ROWS = 1 << 15
 
 def chain_ends(links: Ints) -> Ints:
     """Where following `links` from each place ends: at a place that links to itself. None leads forward."""
-    places = np.arange(len(links))
-    if (places - links <= 1).all():  # chains of neighbours, as in carrying forward
-        return np.maximum.accumulate(places * (links == places))
     ends = links.copy()
     moving = np.flatnonzero(ends[ends] != ends)
     while len(moving):  # each pass doubles the distance covered

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from interp.stats.gather import gathered
 from interp.stats.group_statistics import GroupStatistics
 from interp.stats.grouping import (
     first_of_each,
@@ -118,3 +119,13 @@ def test_results_do_not_depend_on_the_number_of_threads(monkeypatch):
         statistics = GroupStatistics(values, codes, 500)
         results.append([statistics.mean.tolist(), statistics.sd.tolist()])
     assert results[0] == results[1]
+
+
+@pytest.mark.parametrize("kinds", ["f8", "i1 i1", "f8 f8 f8 i4", "f4 i1 f8 i2 f4 f8 f8 i1 i4 f8 f8"])
+def test_columns_are_gathered_as_by_indexing(kinds):
+    draw = np.random.default_rng(3)
+    columns = [draw.integers(-99, 99, 40_000).astype(kind) for kind in kinds.split()]
+    rows = draw.integers(-1, 40_000, 50_000)
+    for found, column in zip(gathered(columns, rows), columns, strict=True):
+        assert found.dtype == column.dtype
+        assert np.array_equal(found, column[rows])

@@ -21,6 +21,7 @@ from interp.stats.arrays import Floats, Ints, row_numbers, rows_within
 from interp.stats.correlation import cross_moments
 from interp.stats.grouping import distinct_rows, sort_order
 
+_FEW_GROUPS = 8  # a pass for each is quicker than a sort
 _OVER = "OVER(varlist numeric)"
 _STANDARDIZING = "STDize STDWeight noSTDRescale noLEGend"
 _MOST_ESTIMATES = 11_000
@@ -136,6 +137,8 @@ def _subpopulations(args: Arguments, sample: Sample) -> tuple[Ints, list[str]]:
 
 
 def _split(sample: Sample, codes: Ints) -> list[Sample]:
+    if (count := int(codes.max()) + 1) <= _FEW_GROUPS:
+        return [sample.where(codes == code) for code in range(count)]
     rows, weights = row_numbers(sample.rows), sample.raw_weights
     return [
         sample._replace(rows=rows[places], raw_weights=None if weights is None else weights[places])

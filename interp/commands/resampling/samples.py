@@ -10,7 +10,7 @@ from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.session import Session
 from interp.stats.arrays import count_rows, row_mask, row_numbers
-from interp.stats.grouping import sort_order
+from interp.stats.grouping import ranks_within, sort_order
 
 
 @command(
@@ -43,9 +43,12 @@ def sample(session: Session, args: Arguments) -> None:
     groups = codes_of(data, [*(args.by.names if args.by else ()), *(args["by"] or ())])[0][rows]
     # Stata orders by two columns of floats.
     first, second = session.stream.uniforms(2 * len(rows)).astype(np.float32).reshape(2, -1)
-    order, sizes = sort_order([groups, first, second]), np.bincount(groups)
+    sizes = np.bincount(groups)
     wanted = np.full(len(sizes), size) if args["count"] else np.floor(sizes * size / 100 + 0.5)
-    ranks = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    chosen = rows[order[ranks < np.repeat(wanted, sizes)]]
+    if len(sizes) == 1 and (last := int(wanted[0])) < len(rows):  # the rest need no sorting
+        near = np.flatnonzero(first <= np.partition(first, last)[last])
+        chosen = rows[near[sort_order([first[near], second[near]])[:last]]]
+    else:
+        chosen = rows[sort_order([groups, first, second])[ranks_within(sizes) < np.repeat(wanted, sizes)]]
     data.take_rows(np.concatenate([np.flatnonzero(~row_mask(rows, before)), chosen]), in_order=False)
     session.emit(f"({plural(before - data.nobs, 'observation')} deleted)")

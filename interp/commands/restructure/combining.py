@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from interp.data.dataset import Dataset, map_variables
+from interp.data.dataset import Dataset, map_variables, taken
 from interp.data.files.dta_reader import read_dta
 from interp.data.storage import common_type
 from interp.data.strings import Strings
@@ -13,7 +13,7 @@ from interp.data.variable import Variable
 from interp.errors import StataError
 from interp.runtime.session import Session
 from interp.stats.arrays import Array, Ints
-from interp.stats.grouping import run_sizes, sorted_runs
+from interp.stats.grouping import grid_slots, run_sizes, sort_order, sorted_runs
 
 
 def read_using(session: Session, name: str) -> Dataset:
@@ -89,7 +89,14 @@ def matched_sides(master: Sequence[Variable], using: Sequence[Variable]) -> tupl
         if ours.is_string != theirs.is_string:
             message = f"key variable {ours.name} is {ours.type} in master but {theirs.type} in using data"
             raise StataError(106, message, ours.name, "use destring or tostring on one of them")
-    order, flags = sorted_runs([stacked(pair).sort_key() for pair in zip(master, using, strict=True)])
+    keys = [stacked(pair).sort_key() for pair in zip(master, using, strict=True)]
+    if grid := grid_slots(keys):  # whole numbers in a narrow range are matched by counting
+        slots = np.split(grid[0], [len(master[0])])
+        counts = [np.bincount(each, minlength=grid[1]) for each in slots]
+        if not (present := (counts[0] + counts[1]) > 0).all():
+            counts = [each.compress(present) for each in counts]
+        return Side(sort_order(slots[:1]), counts[0]), Side(sort_order(slots[1:]), counts[1])
+    order, flags = sorted_runs(keys)
     is_ours, sizes = order < len(master[0]), run_sizes(flags)
     our_sizes = np.diff(np.cumsum(is_ours).compress(np.roll(flags, -1)), prepend=0)
     sizes -= our_sizes
@@ -99,8 +106,10 @@ def matched_sides(master: Sequence[Variable], using: Sequence[Variable]) -> tupl
 def picked_from(variables: Iterable[Variable], rows: Ints) -> dict[str, Variable]:
     """`pick` of each, by name. Variables whose rows all stay in place are shared."""
     variables = list(variables)
-    if not (variables and np.array_equal(rows, np.arange(len(variables[0])))):
+    if variables and rows.min(initial=0) < 0:
         variables = map_variables(lambda variable: variable.pick(rows), variables, len(rows))
+    elif variables and not (len(rows) == len(variables[0]) and (rows[1:] > rows[:-1]).all()):
+        variables = taken(variables, rows)
     return {variable.name: variable for variable in variables}
 
 

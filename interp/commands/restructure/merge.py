@@ -26,7 +26,7 @@ from interp.runtime.binder import bind_syntax
 from interp.runtime.command import command
 from interp.runtime.session import Session
 from interp.stats.arrays import Array
-from interp.stats.grouping import ranks_within
+from interp.stats.grouping import in_order, ranks_within, run_flags
 
 _KINDS = ("1:1", "m:1", "1:m", "m:m")
 _SYNTAX = (
@@ -133,6 +133,10 @@ def _paired(master: Dataset, using: Dataset, keys: list[str], kind: str) -> Pair
     if not keys:
         rows = np.arange(max(master.nobs, using.nobs))
         return Pairs(np.where(rows < master.nobs, rows, -1), np.where(rows < using.nobs, rows, -1))
+    if master.nobs == using.nobs and _are_in_step(
+        [master[key] for key in keys], [using[key] for key in keys]
+    ):
+        return Pairs(*[np.arange(master.nobs)] * 2)
     ours, theirs = matched_sides([master[key] for key in keys], [using[key] for key in keys])
     for name, limit, side in (("master", kind[0], ours), ("using", kind[2], theirs)):
         if limit == "1" and not side.is_unique:
@@ -151,6 +155,15 @@ def _paired(master: Dataset, using: Dataset, keys: list[str], kind: str) -> Pair
         np.append(ours.order, ours.rows(surplus, later)),
         np.append(theirs.rows(ours.sizes, ranks_within(ours.sizes)), theirs.rows(surplus, later)),
     )
+
+
+def _are_in_step(master: list[Variable], using: list[Variable]) -> bool:
+    """Whether both sides have the same keys, each once and in order."""
+    for ours, theirs in zip(master, using, strict=True):
+        if ours.is_string or ours.type != theirs.type or not np.array_equal(ours.array, theirs.array):
+            return False
+    keys = [each.array for each in master]
+    return in_order(keys) and bool(run_flags(keys).all())
 
 
 def _report(counts: list[int], marker: str, update: bool) -> Table:

@@ -93,8 +93,11 @@ def share(call: Call) -> Floats:
 @egen_function("std", "Mean(real 0) Std(real) SD(real 1)", by=True)
 def standardized(call: Call) -> Result:
     statistics, sd = call.statistics(), call["sd"] if call["std"] is None else call["std"]
-    scores = (call.numbers - on_rows(statistics.mean, call.codes)) / on_rows(statistics.sd, call.codes)
-    return Result(scores * sd + call["mean"], label=f"Standardized values of ({call.text})")
+    scores = call.numbers - on_rows(statistics.mean, call.codes)
+    scores /= on_rows(statistics.sd, call.codes)
+    scores *= sd
+    scores += call["mean"]
+    return Result(scores, label=f"Standardized values of ({call.text})")
 
 
 @egen_function("rank", "Field Track Unique", by=True)

@@ -43,7 +43,11 @@ def _from_sums(call: Call, finish: Callable[[Floats, Array], Floats]) -> Floats:
 
     def of_rows(rows: Rows) -> Floats:
         sums, counts = np.zeros(count_rows(rows)), np.zeros(count_rows(rows), np.int32)
+        counts += sum(not each.has_missing for each in variables)
         for variable in variables:
+            if not variable.has_missing:
+                sums += variable.array[rows]
+                continue
             present = ~variable.missing(rows)
             sums += variable.array[rows] * present  # missing codes are finite
             counts += present

@@ -86,8 +86,19 @@ def _looks_back(sources: Ints, rows: Rows) -> bool:
     return bool(((sources >= first) & (sources < row_numbers(rows))).any())
 
 
+def _chain_starts(rows: Rows, sources: Ints) -> Ints | None:
+    """Where among `rows` one reads a row that stays as it is. None unless all read the row above, or none."""
+    numbers = row_numbers(rows)
+    if ((numbers - sources != 1) & (sources >= 0)).any():
+        return None
+    return np.flatnonzero(np.append(True, sources[1:] != numbers[:-1]))
+
+
 def _carried(target: Variable, rows: Rows, sources: Ints) -> Column:
     """A plain copy from another row, such as carrying forward: follow each chain of copies to its origin."""
+    if (starts := _chain_starts(rows, sources)) is not None:
+        origins = target.pick(sources.take(starts)).values()
+        return origins[np.arange(len(starts)).repeat(np.diff(starts, append=len(sources)))]
     places = np.full(len(target) + 1, -1)
     own = places[rows] = np.arange(len(sources))
     links = places[sources]
@@ -99,13 +110,12 @@ def _extremes(expression: Node, target: Variable, scope: Scope, rows: Rows, sour
     if not isinstance(expression, tree.Call) or expression.function not in _EXTREMES:
         return None
     others = tuple(each for each in expression.arguments if not isinstance(each, Lag | Lookup))
-    numbers = row_numbers(rows)
-    if not 0 < len(others) < len(expression.arguments) or ((numbers - sources != 1) & (sources >= 0)).any():
+    starts = _chain_starts(rows, sources)
+    if starts is None or not 0 < len(others) < len(expression.arguments):
         return None
     pick, terms = _EXTREMES[expression.function], np.full(len(sources), np.nan)
     for each in others:
         pick(terms, Compiler().number(each)(scope), out=terms)
-    starts = np.flatnonzero(np.append(True, sources[1:] != numbers[:-1]))
     terms[starts] = pick(terms[starts], target.pick(sources[starts]).numbers())
     return to_codes(running(pick, terms, starts))
 

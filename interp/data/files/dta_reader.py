@@ -1,6 +1,7 @@
 """Reads .dta files of releases 102 to 119."""
 
 import mmap
+import sys
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -187,6 +188,7 @@ class _Reader:
             for each in types
         ]
         record = np.dtype([(str(index), self.prefix + kind) for index, kind in enumerate(kinds)])
+        start = self.position
         records: Array = self._numbers(record, nobs) if types else np.zeros(0)
         columns = [np.empty(nobs, kind) for kind in kinds]
 
@@ -196,12 +198,18 @@ class _Reader:
                 column[part] = block[str(index)]
                 if column.dtype.kind == "f" and self._mend_missing(column[part], types[index]):
                     self._gapped.add(index)
+            self._release(start + part.start * record.itemsize, start + part.stop * record.itemsize)
 
         map_threads(copy, blocks(len(records), max(_BLOCK_BYTES // max(record.itemsize, 1), 4096)))
         long_strings = self._long_strings()
         return [
             self._finished(column, type_, long_strings) for column, type_ in zip(columns, types, strict=True)
         ]
+
+    def _release(self, start: int, stop: int) -> None:
+        """Or the file would count as this process's memory, beside the data."""
+        if sys.platform != "win32" and stop - start >= _BLOCK_BYTES // 2:
+            self.content.madvise(mmap.MADV_DONTNEED, start - start % mmap.PAGESIZE, stop - start)
 
     def _mend_missing(self, values: Array, type_: str) -> bool:
         """Whether any is missing. Old releases had another code for `.`, and other programs write NaN."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from interp.data.missing import MISSING, to_nan
 from interp.runtime.functions import function
+from interp.runtime.operators import finite
 from interp.runtime.scope import Scope
 from interp.stats.distributions import special
 from interp.stats.running import running
@@ -103,7 +104,10 @@ def running_sum(scope: Scope, x: Any) -> Any:
     if scope.size is None:
         totals: _RowTotals = scope.memo.setdefault(_RowTotals, _RowTotals())
         return totals.add(scope, x if math.isfinite(x) else 0.0)
-    terms = np.broadcast_to(np.where(np.isfinite(x), x, 0.0), scope.size)
+    if not np.isfinite(x).all():
+        x = finite(x)
+        x = np.fmax(x, 0.0) + np.fmin(x, 0.0)  # unlike `where`, it does not branch
+    terms = np.broadcast_to(x, scope.size)
     if scope.by is None or not scope.size:
         return np.cumsum(terms)
     groups = scope.by.codes[scope.rows]
