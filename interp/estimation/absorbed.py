@@ -48,9 +48,10 @@ class Within(NamedTuple):
             raise insufficient_observations()
         columns = distinct_columns(columns)
         regressors = Regressors(data, columns)
+        singly = [Regressors(data, [column]) for column in columns]
 
-        def column_at(index: int) -> Floats:
-            values: Floats = Regressors(data, [columns[index]]).matrix(sample.rows)[0]
+        def column_at(index: int, part: slice) -> Floats:
+            values: Floats = singly[index].matrix(rows_within(sample.rows, part))[0]
             return values
 
         try:

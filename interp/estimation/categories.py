@@ -16,7 +16,7 @@ from interp.estimation.estimates import Estimates, Model, Prediction, Request
 from interp.estimation.likelihood import Equation, Likelihood
 from interp.estimation.sample import Sample
 from interp.language.words import unquote
-from interp.stats.arrays import Floats, Ints, Rows
+from interp.stats.arrays import Floats, Ints, Mask, Rows
 from interp.stats.links import Link, link_named
 
 
@@ -110,13 +110,13 @@ class _BetweenCuts(NamedTuple):
     """The indexes are the cutpoints below and above each row's category, less its xb."""
 
     link: Link
-    is_bounded: Floats  # for each row, whether there is a cutpoint below and above
+    is_bounded: Mask  # for each row, whether there is a cutpoint below and above
 
     def log_likelihoods(self, indexes: Floats, part: slice) -> Floats:
         return np.log(self._probabilities(indexes, part))
 
     def derivatives(self, indexes: Floats, part: slice) -> tuple[Floats, Floats]:
-        scale = self.is_bounded[:, part] * [[-1], [1]] / self._probabilities(indexes, part)
+        scale = self.is_bounded[:, part] * [[-1.0], [1.0]] / self._probabilities(indexes, part)
         density, slope = self.link.slopes(indexes, self.link.mean(indexes))
         first = scale * density
         second = first[:, None] * first
@@ -135,23 +135,27 @@ class OrderedLikelihood(Likelihood):
     ) -> None:
         count = int(codes.max())
         cuts = [Equation.free(data, sample, f"cut{number + 1}") for number in range(count)]
-        density = _BetweenCuts(link_named(link), np.array([codes > 0, codes < count], float))
+        density = _BetweenCuts(link_named(link), np.array([codes > 0, codes < count]))
         super().__init__([slopes, *cuts], density, sample, offset)
         self.root[slopes.width :, : slopes.width] = slopes.shift
-        self._slopes, self._count = slopes, count
-        self._cuts = np.clip([codes - 1, codes], 0, count - 1)
+        self._slopes, self._count, self._codes = slopes, count, codes
+
+    def _cuts(self, part: slice) -> Ints:
+        """Those below and above each row."""
+        cuts: Ints = np.clip(self._codes[part] - [[1], [0]], 0, self._count - 1)
+        return cuts
 
     def indexes(self, theta: Floats, part: slice) -> Floats:
         index = theta[self.spans[0]] @ self._slopes.basis(part)
         if self.offset is not None:
             index += self.offset[part]
-        distances: Floats = theta[self._slopes.width :][self._cuts[:, part]] - index
+        distances: Floats = theta[self._slopes.width :][self._cuts(part)] - index
         return distances
 
     def sums(self, first: Floats, second: Floats, part: slice) -> tuple[Floats, Floats]:
         if self.weights is not None:
             first, second = first * self.weights[part], second * self.weights[part]
-        z, cuts, count = self._slopes.basis(part), self._cuts[:, part], self._count
+        z, cuts, count = self._slopes.basis(part), self._cuts(part), self._count
 
         def by_cut(values: Floats) -> Floats:
             return np.bincount(cuts.ravel(), values.ravel(), count).astype(float)
@@ -166,7 +170,7 @@ class OrderedLikelihood(Likelihood):
 
     def scores(self, theta: Floats, part: slice) -> Floats:
         first, _ = self.density.derivatives(self.indexes(theta, part), part)
-        in_cuts = (np.arange(self._count)[:, None, None] == self._cuts[:, part]) * first
+        in_cuts = (np.arange(self._count)[:, None, None] == self._cuts(part)) * first
         return np.vstack([-self._slopes.basis(part) * first.sum(axis=0), in_cuts.sum(axis=1)])
 
 

@@ -12,7 +12,7 @@ from interp.estimation.estimates import Estimates, Model, Prediction, Request
 from interp.estimation.likelihood import Equation, Likelihood
 from interp.estimation.limits import LIMITED_STATISTICS, limited_prediction, limited_response
 from interp.estimation.sample import Sample
-from interp.stats.arrays import Floats, Mask, Rows
+from interp.stats.arrays import Array, Floats, Mask, Rows
 from interp.stats.distributions import normal_cdf, special
 from interp.stats.least_squares import factorize, solve
 from interp.stats.newton import Limits, Maximum
@@ -30,24 +30,25 @@ class CensoredDensity(NamedTuple):
     """The indexes are the mean and the variance."""
 
     y: Floats  # the limit, where it is censored
-    sides: Floats  # 1 if censored from below, -1 if from above, and otherwise 0
+    sides: Array  # 1 if censored from below, -1 if from above, and otherwise 0
 
     def log_likelihoods(self, indexes: Floats, part: slice) -> Floats:
         sigma, sides = np.sqrt(indexes[1, 0]), self.sides[part]
         z = (self.y[part] - indexes[0]) / sigma
         values: Floats = -z * z / 2 - np.log(sigma) - _LOG_ROOT_TWO_PI
-        values[sides != 0] = special().log_ndtr((z * sides)[sides != 0])
+        censored = np.flatnonzero(sides != 0)
+        values[censored] = special().log_ndtr((z * sides).take(censored))
         return values
 
     def derivatives(self, indexes: Floats, part: slice) -> tuple[Floats, Floats]:
         variance, sides = indexes[1, 0], self.sides[part]
         sigma = np.sqrt(variance)
-        z, censored = (self.y[part] - indexes[0]) / sigma, sides != 0
+        z, censored = (self.y[part] - indexes[0]) / sigma, np.flatnonzero(sides != 0)
         # The slope of the log likelihood in -z, and minus its curvature.
         slope, curvature = z.copy(), np.ones(len(z))
-        slope[censored] = -sides[censored] * mills_ratio((z * sides)[censored])
-        curvature[censored] = (slope * (slope - z))[censored]
-        in_variance = (slope * z - ~censored) / (2 * variance)
+        slope[censored] = -sides.take(censored) * mills_ratio((z * sides).take(censored))
+        curvature[censored] = (slope * (slope - z)).take(censored)
+        in_variance = (slope * z - (sides == 0)) / (2 * variance)
         crossed = (curvature * z + slope) / (2 * variance * sigma)
         own = crossed * z / (2 * sigma) + in_variance / variance
         return np.array([slope / sigma, in_variance]), np.array(

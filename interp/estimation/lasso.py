@@ -159,10 +159,11 @@ def unpenalized(training: Training, chosen: Ints) -> tuple[Floats, float]:
     if len(chosen) >= len(training.y):
         raise NoConvergence
     if len(chosen):
-        triangle = factorize_columns(training.z[chosen], training.weights).triangle
+        triangle = factorize_columns([training.z[row] for row in chosen], training.weights).triangle
         chosen = chosen[independent_columns(triangle, in_order=True)]
     rows, b = np.append(0, chosen), np.zeros(len(training.z))
-    step = Paths(training._replace(z=training.z[rows], penalized=np.zeros(len(rows), bool), folds=None)).null
+    z = training.z if len(rows) == len(training.z) else training.z[rows]
+    step = Paths(training._replace(z=z, penalized=np.zeros(len(rows), bool), folds=None)).null
     if isinstance(training.family, Binomial) and step.deviance < 1e-6:  # the classes are separated
         raise NoConvergence
     b[rows] = step.b

@@ -47,6 +47,8 @@ class Sample(NamedTuple):
         return None if self.raw_weights is None else self.raw_weights * (self.nobs / (self.weight_sum or 1))
 
     def where(self, keep: Mask) -> "Sample":
+        if keep.all():
+            return self
         weights = None if self.raw_weights is None else self.raw_weights.compress(keep)
         return self._replace(rows=rows_where(self.rows, keep), raw_weights=weights)
 

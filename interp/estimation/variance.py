@@ -1,6 +1,8 @@
 """Sandwich estimators of variance, from any model's scores."""
 
+import operator
 from collections.abc import Callable
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -71,5 +73,5 @@ def score_products(
         return total
 
     runs = 1 if (count or 0) * _RUNS > sample.size else _RUNS  # many clusters: hold their sums once
-    total = np.sum(map_threads(accumulate, blocks(len(parts), -(-len(parts) // runs))), axis=0)
+    total = reduce(operator.iadd, map_threads(accumulate, blocks(len(parts), -(-len(parts) // runs))))
     return Meat(total if codes is None else total @ total.T, count)

@@ -1,15 +1,17 @@
 """Fixed effects, estimated from group sums rather than from indicator columns."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from interp.stats.arrays import Floats, Ints, Mask
+from interp.stats.arrays import Floats, Ints, Mask, blocks
 from interp.stats.threads import map_threads
 
 _ROWS_WORTH_THREADS = 100_000
+_BLOCK_ROWS = 1 << 16
 
 
 class Effect(NamedTuple):
@@ -19,9 +21,10 @@ class Effect(NamedTuple):
     groups: int
     values: Floats | None = None
 
-    def sums(self, terms: Floats | None) -> Floats:
-        """Of `terms`, or else of ones, times the effect's regressor."""
-        return np.bincount(self.codes, _times(terms, self.values), self.groups).astype(float, copy=False)
+    def sums(self, terms: Floats | None, part: slice = slice(None)) -> Floats:
+        """Over some rows, of their `terms` or else of ones, times the effect's regressor."""
+        terms = terms if self.values is None else _times(terms, self.values[part])
+        return np.bincount(self.codes[part], terms, self.groups).astype(float, copy=False)
 
     def spread(self, coefficients: Floats, part: slice = slice(None)) -> Floats:
         """What the effect adds to some rows. The last axis of `coefficients` is the groups."""
@@ -48,24 +51,36 @@ class NoConvergence(ArithmeticError):
 
 
 def absorb(
-    column_at: Callable[[int], Floats],
+    column_at: Callable[[int, slice], Floats],
     width: int,
     effects: Sequence[Effect],
     weights: Floats | None,
     precision: Precision,
 ) -> Absorption:
-    """`column_at` gives a fresh copy of one column, so that few are in memory at once."""
+    """`column_at` gives a fresh copy of some rows of one column, so that none is held whole."""
+    count = len(effects[0].codes)
+    parts = blocks(count, max(_BLOCK_ROWS, 2 * max(each.groups for each in effects)))
+    total = count if weights is None else weights.sum()
 
     def moments(index: int) -> tuple[float, float, list[Floats]]:
-        values = column_at(index)
-        origin = values[0]  # makes a constant column exactly zero
-        values -= origin
-        mean = np.average(values, weights=weights)
-        values -= mean
-        weighted = values if weights is None else values * weights
-        return origin + mean, np.einsum("i,i", weighted, values), [each.sums(weighted) for each in effects]
+        origin = column_at(index, slice(0, 1))[0]  # makes a constant column exactly zero
 
-    least = 2 if len(effects[0].codes) > _ROWS_WORTH_THREADS else width + 1
+        def deviations(mean: float) -> Iterator[tuple[slice, Floats, Floats]]:
+            for part in parts:
+                values = column_at(index, part)
+                values -= origin
+                values -= mean
+                yield part, values, values if weights is None else values * weights[part]
+
+        mean = float(math.fsum(weighted.sum() for _, _, weighted in deviations(0.0)) / total)
+        squares, sums = 0.0, [np.zeros(each.groups) for each in effects]
+        for part, values, weighted in deviations(mean):
+            squares += float(weighted @ values)
+            for effect, of_effect in zip(effects, sums, strict=True):
+                of_effect += effect.sums(weighted, part)
+        return origin + mean, squares, sums
+
+    least = 2 if count > _ROWS_WORTH_THREADS else width + 1
     means, squares, by_column = zip(*map_threads(moments, range(width), least), strict=True)
     sums = [np.column_stack(each) for each in zip(*by_column, strict=True)]
     if len(effects) == 1:

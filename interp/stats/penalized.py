@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from interp.stats.active_set import SLACK, Gram, NoConvergence, Penalty, Root, minimize
-from interp.stats.arrays import Floats, Ints, Mask
+from interp.stats.arrays import Floats, Ints, Mask, blocks
 from interp.stats.families import Family, Gaussian
+from interp.stats.least_squares import block_size
 from interp.stats.threads import map_threads
 
 _MOST_PRODUCTS = 40_000_000  # cells of cross products, over all folds
@@ -54,12 +55,16 @@ class _Products:
 
     def __init__(self, training: Training) -> None:
         z, y, weights, offset, _, _, folds = training
-        self.centre = float((y - offset) @ weights)
+        outcome = y - offset
+        self.centre = float(outcome @ weights)
 
-        def products(rows: Ints) -> Floats:
-            block = np.vstack([z.take(rows, 1), (y - offset)[rows] - self.centre])
-            block *= np.sqrt(weights[rows])
-            return block @ block.T
+        def products(group: Ints) -> Floats:
+            total = np.zeros((len(z) + 1,) * 2)
+            for rows in (group[part] for part in blocks(len(group), block_size(len(z)))):
+                block = np.vstack([z.take(rows, 1), outcome[rows] - self.centre])
+                block *= np.sqrt(weights[rows])
+                total += block @ block.T
+            return total
 
         groups = [np.flatnonzero(folds == fold) for fold in range(training.fold_count)]
         parts = np.array(map_threads(products, groups or [np.arange(len(y))], least=_least(z.size * len(z))))

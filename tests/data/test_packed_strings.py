@@ -25,6 +25,8 @@ EXPRESSIONS = """
     word(s, -3) ; regexm(s, "^a[b-z]*( |1){1,2}") ; regexm(s, "a$") ; regexm(s, "[^a].\\.") ; regexm(s, "\\w\\s")
     s + t ; "<" + s + ">" ; s == t ; s < t ; "a" <= s ; s > "a" ; missing(s) ; s[_n-1] ; s[3] ; cond(n > 0, s, "x")
     reverse(s) ; inlist(s, "a", t) ; s * 2 ; regexs(1) if regexm(s, "([a-z]+)") ; upper(s) if n > 1
+    regexs(2) if regexm(s, "(a|1)(b*|\\.)?Z") ; regexs(1) if regexm(s, "\\(|(7)") ; regexs(0) if regexm(s, "a.")
+    regexr(s, "[a1]+ ?", "é") ; regexr(s, "^a", "") ; ustrregexra(s, "[^0-9]", "") ; ustrregexra(s, "a*", "x")
 """
 COMMANDS = [
     "sort s t\nby s: generate z = _N",
@@ -32,6 +34,7 @@ COMMANDS = [
     "save d\nappend using d\nduplicates drop s, force\nmerge 1:m s using d\nlist in 1/9",
     "destring s, generate(z) force\ndestring t, replace ignore(a,) dpcomma force",
     "generate z = string(n * m)\ntostring n m, replace force\nsplit s",
+    'split s, parse(1) notrim\nsplit t if n > 0, parse("a" ",") limit(2)\nsplit t, parse(ab) generate(u)',
     "encode s, generate(z)\nkeep if n > 5\ntabulate t\nlevelsof s\ncollapse (first) t, by(s)",
     "export delimited d\noutsheet using d\noutfile using d\ntype d.csv\ntype d.out\ntype d.raw",
     "recast strL s\nset obs 400\nsave d\nuse d\nrecast str2 t, force",

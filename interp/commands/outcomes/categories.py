@@ -35,7 +35,7 @@ from interp.runtime.arguments import Arguments
 from interp.runtime.functions.text import strtoname
 from interp.runtime.session import Session
 from interp.stats.arrays import Floats, Ints
-from interp.stats.grouping import first_rows, group_codes
+from interp.stats.grouping import distinct_rows, rows_at
 from interp.stats.links import link_named
 
 _MOST_ORDERED, _MOST_UNORDERED = 1000, 50
@@ -51,19 +51,22 @@ class _Categories(NamedTuple):
     @classmethod
     def of(cls, args: Arguments, sample: Sample, most: int) -> "_Categories":
         variable = args.variables[0]
-        y = variable.numbers(sample.rows)
-        codes, count = group_codes([y])
+        codes, examples = distinct_rows([variable.array[sample.rows]])
+        count = len(examples)
         if count < 2:
             raise StataError(148, "too few categories", variable.name, f"{variable.name} does not vary")
         if count > most:
             raise StataError(149, "too many categories", variable.name, f"the limit is {most:,}")
-        values, labels = y[first_rows(codes, count)].tolist(), args.session.data.labels_of(variable)
+        values = variable.numbers(rows_at(sample.rows, examples)).tolist()
+        labels = args.session.data.labels_of(variable)
         plain = tuple(general(value).replace(".", "_") for value in values)
         names = tuple(
             strtoname(labels.get(value, ""), 0) or name for value, name in zip(values, plain, strict=True)
         )
         counts = np.bincount(codes, sample.weights).astype(float)
-        return cls(tuple(values), names if len(set(names)) == count else plain, codes, counts)
+        return cls(
+            tuple(values), names if len(set(names)) == count else plain, codes.astype(np.int16), counts
+        )
 
 
 def _with_determined(fit: Estimates, likelihood: Likelihood, theta: Floats) -> Estimates:

@@ -95,17 +95,17 @@ def _limit(args: Arguments, option: str, y: Floats, sample: Sample) -> tuple[Flo
     if not text and (args[option] or text == ""):
         number = float(y.min() if option == "ll" else y.max())
     value = number if number < MISSING else absent
-    return np.full(len(y), value), general(value) if np.isfinite(value) else f"{value:+}"
+    return np.broadcast_to(value, len(y)), general(value) if np.isfinite(value) else f"{value:+}"
 
 
 def _censoring(args: Arguments, sample: Sample) -> tuple[CensoredDensity, dict[str, Result]]:
     y = args.variables[0].numbers(sample.rows)
     (lower, lower_name), (upper, upper_name) = (_limit(args, option, y, sample) for option in ("ll", "ul"))
-    sides = (y <= lower) * 1.0 - (y >= upper)
+    sides = np.subtract(y <= lower, y >= upper, dtype=np.int8)
     if (lower >= upper).any() or sides.all():
         raise StataError(2000, "no uncensored observations", hint="check ll() and ul()")
     copies = sample.raw_weights if sample.weight_kind in ("fweight", "iweight") else None
-    right, uncensored, left = np.bincount(sides.astype(int) + 1, copies, 3).tolist()
+    right, uncensored, left = np.bincount(sides + 1, copies, 3).tolist()
     results: dict[str, Result] = {"N_unc": uncensored, "N_lc": left, "N_rc": right}
     for option, name, values in (("llopt", lower_name, lower), ("ulopt", upper_name, upper)):
         if np.isfinite(values).any():

@@ -19,10 +19,10 @@ from interp.output.name_columns import name_columns
 from interp.runtime.arguments import Arguments
 from interp.runtime.binder import bind_options
 from interp.runtime.command import command
-from interp.runtime.functions import map_distinct
+from interp.runtime.functions import bulk_result, map_distinct
 from interp.runtime.functions.text import strpos, subinstr
 from interp.runtime.session import Session
-from interp.stats.arrays import Array, Ints
+from interp.stats.arrays import Ints
 
 MAX_LABELLED_VALUES = 65_536
 _DEFAULT_FORMAT = "%12.0g"  # of tostring
@@ -187,17 +187,15 @@ def split(session: Session, args: Arguments) -> None:
         raise StataError(198, "notrim not allowed with parsing on spaces", "notrim")
     if args["limit"] is not None and args["limit"] < 1:
         raise invalid_option("limit", "it must be positive")
-    pattern = re.compile(" +" if marks in ([], [" "]) else "|".join(map(re.escape, marks)))
-    places, texts = old.strings[args.rows].listed()
-    pieces, counts = _pieces(texts, pattern, trim=not args["notrim"])
-    starts = np.cumsum(counts) - counts
-    counts -= pieces[starts + counts - 1] == ""  # a mark at the very end adds no piece
+    pieces, starts, counts = _pieces(old.strings[args.rows], marks or [" "], trim=not args["notrim"])
+    counts -= pieces[starts + counts - 1].equals("")  # a mark at the very end adds no piece
+    pieces = Strings.concatenate([pieces, Strings.repeat("", 1)])
     width = min(counts.max(initial=0), args["limit"] or len(pieces))
     names = [f"{args['generate'] or old.name}{index + 1}" for index in range(width)]
     if not names:
         raise StataError(2000, "no observations")
     for index, name in enumerate(names):
-        column = Strings.of(pieces[np.where(index < counts, starts + index, -1)].tolist())[places]
+        column = pieces[np.where(index < counts, starts + index, -1)]
         data.add(Variable.of(name, spread(column, args.rows, data.nobs)))
     session.emit(f"variable{'s' * (len(names) > 1)} {'born' if args['destring'] else 'created'} as string: ")
     session.emit(name_columns(names, session.settings.linesize, down=False))
@@ -208,11 +206,14 @@ def split(session: Session, args: Arguments) -> None:
     session.r = {"nvars": float(len(names)), "k_new": float(len(names)), "varlist": " ".join(names)}
 
 
-def _pieces(texts: list[str], marks: re.Pattern[str], *, trim: bool) -> tuple[Array, Ints]:
-    """The pieces of all the texts and then an empty one, and how many each text has."""
-    pieces: list[str] = []
-    counts = []
+def _pieces(column: Strings, marks: list[str], *, trim: bool) -> tuple[Strings, Ints, Ints]:
+    """The pieces of all the texts, where each row's begin, and how many it has."""
+    if len(marks) == 1 and (found := bulk_result("split", [column, marks[0], trim])):
+        return found[0], np.cumsum(found[1]) - found[1], found[1]
+    pattern = re.compile(" +" if marks == [" "] else "|".join(map(re.escape, marks)))
+    (places, texts), pieces, counts = column.listed(), list[str](), []
     for text in texts:  # a list kept for each text would have the garbage collector walk them all
-        pieces += (found := marks.split(text.strip(" ") if trim else text))
-        counts.append(len(found))
-    return np.array([*pieces, ""], object), np.array(counts, np.intp)
+        pieces += (own := pattern.split(text.strip(" ") if trim else text))
+        counts.append(len(own))
+    sizes = np.array(counts, np.intp)
+    return Strings.of(pieces), (np.cumsum(sizes) - sizes)[places], sizes[places]

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
-from pyarrow import ArrowInvalid
 
 from interp.data import arrow_arrays as arrow
 from interp.data.arrow_arrays import Texts
@@ -22,7 +21,7 @@ from interp.data.strings import Strings
 from interp.stats.arrays import Array
 
 # Literals, plain classes, groups and single quantifiers mean the same to Arrow as to Python.
-_PLAIN_ATOM = r"""[\w ,:;/@#%&=<>!~'".)-]|\\[^\w\s]|\[\^?[\w ,.:;/@-]+\]"""
+_PLAIN_ATOM = r"""[\w ,:;/@#%&=<>!~'".)-]|\\[^\w\s]|\[\^?-?(?:\w-\w|[\w ,.;/@])+-?\]"""
 _PLAIN_PATTERN = re.compile(rf"(?:[|^$(]|(?:{_PLAIN_ATOM})(?:[*+?]|\{{\d\d?(?:,\d?\d?)?\}})?)+", re.ASCII)
 _MAPS: dict[str, Callable[[Texts], Texts]] = {
     "strupper": pc.ascii_upper,
@@ -61,10 +60,22 @@ def in_bulk(name: str, values: list[Any]) -> Any:
         case "word", [Strings() as column, float(index)] if 1 <= abs(index) < 2**31 and not index % 1:
             column = PackedStrings.like(column)
             return column.mapped(partial(_word, int(index))) if _is_plain(column.used.texts, '"') else None
-        case "regexm", [Strings() as column, str(pattern), 0.0] if _PLAIN_PATTERN.fullmatch(pattern):
+        case "regexm", [Strings() as column, str(pattern), 0.0] if _has_plain_groups(pattern):
             column = PackedStrings.like(column)
-            with suppress(ArrowInvalid):  # it limits how often a group may repeat
-                return column.measured(partial(_matches, pattern)) if _is_plain(column.used.texts) else None
+            return column.measured(partial(_matches, pattern)) if _is_plain(column.used.texts) else None
+        case "regexs", [Strings() as column, str(pattern), 0.0, float(group)] if _has_plain_groups(pattern):
+            column = PackedStrings.like(column)
+            if _is_plain(column.used.texts) and 1 <= group <= re.compile(pattern).groups:
+                return column.mapped(partial(_captured, pattern, int(group)))
+        case "regexr" | "ustrregexra", [Strings() as column, str(pattern), str(new)]:
+            column, most = PackedStrings.like(column), 1 if name == "regexr" else None
+            if _is_plain_swap(pattern, new) and _is_plain(column.used.texts):
+                return column.mapped(partial(_swapped, pattern, new, most))
+        case "split", [Strings() as column, str(mark), bool(trim)]:
+            texts = PackedStrings.like(column).in_rows()
+            texts = pc.ascii_trim(texts, " ") if trim else texts
+            lists = pc.split_pattern(texts, mark) if mark != " " else _between_blanks(texts)
+            return PackedStrings.of_texts(lists.values), np.diff(_bounds(lists)).astype(np.intp)
     return None
 
 
@@ -94,6 +105,38 @@ def _matches(pattern: str, texts: Texts) -> Array:
     return arrow.flags_of(pc.match_substring_regex(texts, pattern))
 
 
+def _has_plain_groups(pattern: str) -> bool:
+    """The libraries may differ on what a repeated group keeps, and Arrow limits how often it repeats."""
+    with suppress(re.error):  # it is reported on the usual path
+        is_plain = _PLAIN_PATTERN.fullmatch(pattern) and not re.search(r"\)[*+{]", pattern)
+        return bool(is_plain and re.compile(pattern))
+    return False
+
+
+def _captured(pattern: str, group: int, texts: Texts) -> Texts:
+    """Every text matches."""
+    named = re.sub(r"\\.|(\()", lambda piece: f"(?P<at{piece.start()}>" if piece[1] else piece[0], pattern)
+    return pc.extract_regex(texts, named).field(group - 1)
+
+
+def _is_plain_swap(pattern: str, new: str) -> bool:
+    """Arrow treats anchors and empty matches in its own way."""
+    is_anchored = re.search(r"\$|(?<!\[)\^|\\\[\^", pattern)
+    return _has_plain_groups(pattern) and not (is_anchored or re.match(pattern, "") or set(new) & set("$\\"))
+
+
+def _swapped(pattern: str, new: str, most: int | None, texts: Texts) -> Texts:
+    return pc.replace_substring_regex(texts, pattern, new, max_replacements=most)
+
+
+def _between_blanks(texts: Texts) -> Any:
+    return pc.ascii_split_whitespace(texts) if _is_plain(texts) else pc.split_pattern_regex(texts, " +")
+
+
+def _bounds(lists: Any) -> Array:
+    return arrow.numbers_of(lists.offsets, f"i{lists.offsets.type.bit_width // 8}")
+
+
 def _is_plain(texts: Texts, unwanted: str = "\x7f") -> bool:
     """Printable ASCII, about whose blanks and line ends all libraries agree."""
     content = arrow.bytes_of(texts)
@@ -114,7 +157,7 @@ def _part(texts: Texts, start: Any, length: Any) -> Strings | None:
 
 def _word(index: int, texts: Texts) -> Texts:
     lists = pc.ascii_split_whitespace(pc.ascii_trim(texts, " "))
-    bounds = arrow.numbers_of(lists.offsets, f"i{lists.offsets.type.bit_width // 8}")
+    bounds = _bounds(lists)
     places = bounds[:-1] + index - 1 if index > 0 else bounds[1:] + index
     is_there = (places >= bounds[:-1]) & (places < bounds[1:])
     words = lists.values.take(arrow.to_arrow(places * is_there)) if len(lists.values) else texts

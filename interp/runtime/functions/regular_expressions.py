@@ -82,7 +82,8 @@ def regexs(scope: Scope, group: Any) -> Any:
         places = np.minimum(np.searchsorted(search.rows, rows), len(search.rows) - 1)
         if len(hits := np.flatnonzero(search.rows[places] == rows)):
             source[hits] = sum(map(len, pieces)) + np.arange(len(hits))
-            pieces.append(map_distinct(_capture, [*_at([group], hits), *_at(search.arguments, places[hits])]))
+            arguments = [*_at(search.arguments, places[hits]), *_at([group], hits)]
+            pieces.append(map_distinct(_capture, arguments, "regexs"))
     result = pieces[1] if len(pieces) == 2 and source.all() else Strings.concatenate(pieces)[source]
     return result.at(0) if isinstance(scope.rows, int) else result
 
@@ -113,7 +114,7 @@ def _search(text: str, pattern: str, ignore_case: float) -> re.Match[str] | None
     return _compiled(pattern, ignore_case).search(text)
 
 
-def _capture(group: float, text: str, pattern: str, ignore_case: float) -> str:
+def _capture(text: str, pattern: str, ignore_case: float, group: float) -> str:
     return _group(_compiled(pattern, ignore_case).search(text), group)
 
 
