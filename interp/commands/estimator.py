@@ -184,7 +184,9 @@ def _post(session: Session, args: Arguments, fit: Estimates) -> None:
     if args.weight:
         results |= {"wtype": args.weight.kind, "wexp": f"= {args.weight.expression}"}
     session.emit(*fit.notes)
-    session.estimates.active = fit.but(results={**fit.results, **results, **fit.results}, notes=())
+    if fit.notes or not results.keys() <= fit.results.keys():
+        fit = fit.but(results={**fit.results, **results, **fit.results}, notes=())
+    session.estimates.active = fit
 
 
 def _as_prefix(args: Arguments) -> Resampling | None:

@@ -94,19 +94,18 @@ def _all_fit(values: Array, spec: NumericType) -> bool:
     )
 
 
-def narrow_block(values: Floats, type_: str, *, has_letters: bool = True) -> tuple[Array, bool]:
-    """`narrow_and_check` for a short array. Without `has_letters`, all that is missing becomes `.`."""
+def narrow_block(values: Floats, type_: str) -> tuple[Array, bool]:
+    """`narrow_and_check` for a short array."""
     spec = NUMERIC_TYPES[type_]
     converted = np.trunc(values) if type_ in INTEGER_TYPES else values.astype(spec.dtype, copy=False)
     if _all_fit(converted, spec):
         return converted.astype(spec.dtype, copy=False), False
     converted = np.fmin(converted, spec.missing)
     converted[converted < spec.lowest] = spec.missing
-    if has_letters and len(lettered := np.flatnonzero(values > MISSING)):
+    if len(lettered := np.flatnonzero(values > MISSING)):
         letters = (values[lettered] - MISSING) / MISSING_STEP
-        converted[lettered] = (
-            spec.missing + np.where((letters >= 1) & (letters <= 26), letters, 0) * spec.step
-        )
+        is_code = (letters <= 26) & (letters % 1 == 0)  # the rest have overflowed
+        converted[lettered] = spec.missing + np.where(is_code, letters, 0) * spec.step
     return converted.astype(spec.dtype, copy=False), True
 
 

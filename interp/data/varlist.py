@@ -60,6 +60,8 @@ def expand_names(data: Dataset, text: str) -> list[str]:
 
 
 def expand_terms(data: Dataset, text: str, *, factors: bool = True, series: bool = True) -> list[Term]:
+    if (names := text.split()) and all(map(data.__contains__, names)):
+        return [(Part(name),) for name in names]  # full names need no parsing
     try:
         terms = _expand(data, parse_varlist(text))
     except StataError as error:

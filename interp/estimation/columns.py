@@ -45,7 +45,7 @@ class Column(NamedTuple):
     @property
     def name(self) -> str:
         """As in the column names of e(b): 1b.race, o.x, 2.race#c.age."""
-        return "#".join(self._spell(factor) for factor in self.factors)
+        return "#".join(map(self._spell, self.factors))
 
     @property
     def full_name(self) -> str:

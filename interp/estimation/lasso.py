@@ -162,7 +162,7 @@ def unpenalized(training: Training, chosen: Ints) -> tuple[Floats, float]:
         triangle = factorize_columns([training.z[row] for row in chosen], training.weights).triangle
         chosen = chosen[independent_columns(triangle, in_order=True)]
     rows, b = np.append(0, chosen), np.zeros(len(training.z))
-    z = training.z if len(rows) == len(training.z) else training.z[rows]
+    z = training.z if np.array_equal(rows, np.arange(len(b))) else training.z[rows]
     step = Paths(training._replace(z=z, penalized=np.zeros(len(rows), bool), folds=None)).null
     if isinstance(training.family, Binomial) and step.deviance < 1e-6:  # the classes are separated
         raise NoConvergence

@@ -56,7 +56,8 @@ class Arguments:
 
     def one_of(self, *options: str) -> str | None:
         """Which of some options that exclude one another was given."""
-        given = [name for name in options if self[name] not in (None, "") and self[name] is not False]
+        values = self.options
+        given = [name for name in options if values[name] is not False and values[name] not in (None, "")]
         if len(given) > 1:
             raise StataError(198, f"options {given[0]} and {given[1]} may not be combined", given[1])
         return given[0] if given else None

@@ -99,7 +99,8 @@ class CommandTable:
         )
 
     def _with_subcommand(self, family: str, rest: str) -> tuple[str, str]:
-        word = _NOT_IN_WORD.split(rest, 1)[0]
+        word = rest.partition(" ")[0]
+        word = word if word.isalpha() else _NOT_IN_WORD.split(word, 1)[0]
         after = rest[len(word) :].lstrip()
         known = self._subcommands[family]
         if family in self.modules and after.startswith(("=", "[")):

@@ -84,8 +84,18 @@ class Compiler:
         return _unless_ordinary(self.number(node), _as_codes)
 
     def storable(self, node: Node) -> Compiled:
-        """`coded`, but arithmetic is left as `number`, since storing makes the same change."""
-        return self.number(node) if is_arithmetic(node) else self.coded(node)
+        """`coded`, but what is computed keeps its NaN and infinities, which storing makes missing."""
+        is_computed = isinstance(node, tree.Binary) and node.operator in ARITHMETIC
+        return self._term(node) if is_computed or _gives_number(node) else self.coded(node)
+
+    def _term(self, node: Node) -> Compiled:
+        """`number`, under nothing but + - and *. Those keep an infinity missing, so it need not be sought."""
+        match node:
+            case tree.Binary(sign, left, right) if sign in _IN_PLACE:
+                return _arithmetic(sign, self._term(left), self._term(right), _spare_operand(node))
+            case tree.Call() if _gives_number(node):
+                return _then(self.call(node), plain)
+        return self.number(node)
 
     def number(self, node: Node) -> Compiled:
         match node:
@@ -163,13 +173,15 @@ class Compiler:
         arguments = [forms.get(kind, self.coded)(each) for kind, each in zip(kinds, nodes, strict=True)]
         if declared.ordered:
             self.ordered_calls.append(node.function)
+        if declared.scoped and not arguments:
+            return declared.run
         if declared.single:
             return _with_shortcut(declared.single, partial(_apply, declared, kinds), arguments)
         return lambda scope: _apply(declared, kinds, scope, [argument(scope) for argument in arguments])
 
 
-def is_arithmetic(node: Node) -> bool:
-    return isinstance(node, tree.Binary) and node.operator in ARITHMETIC
+def _gives_number(node: Node) -> bool:
+    return isinstance(node, tree.Call) and not gives_matrix(node) and not _keeps_codes(node)
 
 
 def gives_matrix(node: tree.Call) -> bool:

@@ -13,7 +13,7 @@ from interp.data.strings import Strings
 from interp.data.variable import Column, Variable
 from interp.errors import StataError, type_mismatch
 from interp.language.expression import HOLE, Name, lift_numbers, parse_expression, walk
-from interp.runtime.compiler import Compiler, is_arithmetic
+from interp.runtime.compiler import Compiler
 from interp.runtime.groups import ByGroups
 from interp.runtime.scope import Compiled, Scope, is_string
 from interp.stats.arrays import Floats, Mask, Rows, blocks, count_rows, rows_where, rows_within
@@ -30,7 +30,6 @@ class Program(NamedTuple):
     ordered_calls: list[str]
     draws: int  # how many of them are random-number functions
     names: tuple[str, ...]
-    is_arithmetic: bool
 
 
 def evaluate(session: Session, text: str) -> float | str:
@@ -68,15 +67,15 @@ def evaluate_numbers(session: Session, text: str, rows: Rows, by: ByGroups | Non
 
 
 def evaluate_where(
-    session: Session, text: str, condition: str | None, rows: slice, by: ByGroups | None = None
+    session: Session, text: str, condition: str | None, rows: slice, by: ByGroups | None, form: str = "coded"
 ) -> tuple[Column, Rows]:
     """The values of `text if condition`, and their rows. If both draw, each row's draws stay together."""
     if condition is None:
-        return evaluate_column(session, text, rows, by), rows
+        return _down_rows(session, text, form, rows, by), rows
     (test, test_numbers), (program, numbers) = compile_text(condition, "flag"), compile_text(text, "coded")
     if not (test.draws and program.draws):
         chosen = rows_satisfying(session, condition, rows, by)
-        return evaluate_column(session, text, chosen, by), chosen
+        return _down_rows(session, text, form, chosen, by), chosen
     from interp.runtime.shared_draws import as_column
 
     test_scope, scope = Scope(session, rows, test_numbers, by), Scope(session, rows, numbers, by)
@@ -118,7 +117,7 @@ def evaluate_long_variable(
     def store(part: slice) -> bool:
         some = rows_within(chosen, part)
         values = _broadcast(program.run(scope.at(some)), count_rows(some))
-        stored[some], has_missing = narrow_block(values, type_, has_letters=not program.is_arithmetic)
+        stored[some], has_missing = narrow_block(values, type_)
         return has_missing
 
     has_missing = any(map_threads(store, blocks(count, _CHUNK_ROWS)))
@@ -148,7 +147,7 @@ def _compile(skeleton: str, form: str) -> Program:
     node = parse_expression(skeleton, "matrix" if form == "matrix" else "expression")
     run, calls = getattr(compiler, form)(node), compiler.ordered_calls
     names = tuple(each.name for each in walk(node) if isinstance(each, Name))
-    return Program(run, calls, len(calls) - calls.count("sum"), names, is_arithmetic(node))
+    return Program(run, calls, len(calls) - calls.count("sum"), names)
 
 
 def _down_rows(session: Session, text: str, form: str, rows: Rows, by: ByGroups | None) -> Any:

@@ -66,7 +66,8 @@ def called(session: Session, arguments: str) -> Iterator[CallFrame]:
     session.calls.append(frame)
     session.locals = frame.locals
     frame.locals["0"] = arguments
-    set_positional(session, split_words(arguments))
+    if arguments:
+        set_positional(session, split_words(arguments))
     try:
         yield frame
     except Exit:

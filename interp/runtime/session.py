@@ -173,9 +173,10 @@ class Session:
                 raise StataError(199, f"{word} is not a valid command name", word)
             word, rest = split_name(line)
         rest = rest.lstrip()
-        for programs in (self.calls[-1].subprograms, self.programs):
-            if programs and word in programs:
-                return programs[word], rest
+        if (subprograms := self.calls[-1].subprograms) and word in subprograms:
+            return subprograms[word], rest
+        if word in self.programs:
+            return self.programs[word], rest
         if found := self.commands.find(word, rest):
             return found
         if loaded := ado_command(self, word):

@@ -57,7 +57,7 @@ def speculated(session: Session, executor: Executor, run: Run, numbers: range, s
         first = 0
         while left := len(numbers) - first:
             # The last tasks are short, so that the workers end together.
-            length = min(size, left, max(left // (2 * core_count()), size // 8, 4))
+            length = min(size, left, max(left // (2 * core_count()), size // 4, 4))
             yield _Task(numbers[first : first + length], ahead.fork(), starts_early=first > 0)
             if length < left:
                 ahead.replay(draws[0], length if first else length - 1)

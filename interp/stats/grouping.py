@@ -6,7 +6,7 @@ import numpy as np
 
 from interp.stats.arrays import Array, Ints, Mask, Rows, blocks
 from interp.stats.packed_sort import packed_order
-from interp.stats.scans import extreme, has_fraction
+from interp.stats.scans import extreme, extremes, has_fraction
 from interp.stats.threads import map_threads
 
 _ROWS_WORTH_PACKING = 1000
@@ -163,7 +163,7 @@ def grid_slots(keys: Sequence[Array]) -> tuple[Ints, int] | None:
     """Whole numbers in narrow ranges need no sorting: each row's cell in their grid, and its size."""
     count, cells, digits = len(keys[0]), 1, []
     for key in keys if count else ():
-        low, high = (float(extreme(pick, key)) for pick in (np.minimum, np.maximum))
+        low, high = map(float, extremes(key))
         if not cells * (high - low + 1) <= 2 * count + 1024 or abs(low) >= 2**52 or has_fraction(key):
             return None
         digits.append((key, int(low), span := int(high - low) + 1))

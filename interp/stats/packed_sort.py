@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from interp.stats.arrays import Array, Ints, Mask, blocks
-from interp.stats.scans import extreme
+from interp.stats.scans import extreme, extremes
 from interp.stats.threads import core_count, map_threads
 
 _ROWS_WORTH_SPLITTING = 1_000_000
@@ -20,12 +20,12 @@ class _Field(NamedTuple):
     idle: int  # low bits that are zero throughout, as in whole numbers held as floats
     low: int
     bits: int
+    is_begun: bool = False  # whether it has higher bits, which were sorted already
 
     @classmethod
     def of(cls, key: Array) -> "_Field":
         idle = _idle_bits(key)
-        ends = np.array([extreme(np.minimum, key), extreme(np.maximum, key)])
-        low, high = _ordinals(ends, idle).tolist()
+        low, high = _ordinals(np.array(extremes(key)), idle).tolist()
         return cls(key, idle, low, (high - low).bit_length())
 
     def top(self, bits: int, part: slice) -> Array:
@@ -33,7 +33,8 @@ class _Field(NamedTuple):
         field -= self.low
         unsigned = field.view(np.uint64)
         unsigned >>= self.bits - bits
-        unsigned &= (1 << bits) - 1
+        if self.is_begun:
+            unsigned &= (1 << bits) - 1
         return unsigned
 
 
@@ -43,7 +44,9 @@ def packed_order(keys: Sequence[Array]) -> tuple[Ints, Mask]:
     places: slice | Ints = slice(None)
     rows, ties = order, follows
     while fields and ties.any():
-        tied = np.flatnonzero(ties | np.append(ties[1:], False))
+        in_run = ties.copy()
+        in_run[:-1] |= ties[1:]
+        tied = np.flatnonzero(in_run)
         rows, ties = rows[tied], ties[tied]
         fields = [each._replace(key=each.key[rows]) for each in fields]
         fields = [each for each in fields if (ties[1:] & (each.key[1:] != each.key[:-1])).any()]
@@ -69,7 +72,9 @@ def _ordinals(key: Array, idle: int) -> Array:
     if key.dtype.kind != "f":
         return key.astype(np.int64)
     bits = (key + 0).view(f"i{key.itemsize}")  # adding zero makes -0 equal to 0
-    bits ^= (bits >> (8 * key.itemsize - 1)) & np.iinfo(bits.dtype).max
+    flips = bits >> (8 * key.itemsize - 1)
+    flips &= np.iinfo(bits.dtype).max
+    bits ^= flips
     if idle:
         bits >>= idle
     return bits.astype(np.int64, copy=False)
@@ -98,20 +103,25 @@ def _sort_leading_bits(fields: list[_Field]) -> tuple[Ints, Mask, list[_Field]]:
         if bits:
             packed.append((field, bits, room))
         if bits < field.bits:
-            unsorted.append(field._replace(bits=field.bits - bits))
+            unsorted.append(field._replace(bits=field.bits - bits, is_begun=True))
     words, follows, parts = np.empty(count, np.uint64), np.zeros(count, bool), blocks(count, _BLOCK_ROWS)
 
     def pack(part: slice) -> None:
-        words[part] = np.arange(part.start, part.stop)
+        block = np.arange(part.start, part.stop, dtype=np.uint64)
         for field, bits, shift in packed:
-            words[part] |= field.top(bits, part) << shift
+            top = field.top(bits, part)
+            top <<= shift
+            block |= top
+        words[part] = block
 
-    def find_ties(part: slice) -> None:
-        run = words[part.start : part.stop + 1]
-        follows[part.start + 1 : part.stop + 1] = (run[1:] ^ run[:-1]) < (1 << row_bits)
+    def unpack(part: slice) -> None:
+        block = words[part]
+        np.less(block[1:] ^ block[:-1], 1 << row_bits, out=follows[part][1:])
+        block &= (1 << row_bits) - 1
 
     map_threads(pack, parts)
     _sort_words(words)
-    map_threads(find_ties, parts)
-    words &= (1 << row_bits) - 1
+    seams = np.arange(_BLOCK_ROWS, count, _BLOCK_ROWS)
+    follows[seams] = (words[seams] ^ words[seams - 1]) < (1 << row_bits)
+    map_threads(unpack, parts)
     return words.view(np.int64), follows, unsorted

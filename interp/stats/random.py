@@ -12,7 +12,7 @@ from interp.stats.arrays import Floats, Ints, blocks
 from interp.stats.generators import DEFAULT_SEED, Generator, Kiss, Words, kiss, spell_state, twister
 from interp.stats.variates import Draws, Method, to_uniform
 
-_BLOCK_WORDS = 1 << 15  # the tables of a block stay in cache
+_BLOCK_WORDS = 1 << 16  # the tables of a block stay in cache
 _DOUBLINGS = 4
 _SINGLES_AHEAD = 512
 

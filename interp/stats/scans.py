@@ -19,6 +19,13 @@ def extreme(pick: np.ufunc, values: Array) -> Any:
     return pick.reduce(values)
 
 
+def extremes(values: Array) -> tuple[Any, Any]:
+    """Both, reading the values from memory once."""
+    parts = blocks(len(values), _BLOCK_BYTES // 4 // values.itemsize)
+    found = np.array(map_threads(lambda part: (values[part].min(), values[part].max()), parts, least=16))
+    return found[:, 0].min(), found[:, 1].max()
+
+
 def select(values: Array, rows: Rows | Mask) -> Array:
     """As `values[rows]`, which is a quarter slower for row numbers and many times slower for flags."""
     if not isinstance(rows, np.ndarray):

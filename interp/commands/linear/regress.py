@@ -73,8 +73,9 @@ def regress(session: Session, args: Arguments) -> Estimates:
         "model": "ols",
         "estat_cmd": "regress_estat",
     }
-    others = {name: value for name, value in fit.results.items() if name not in macros}
-    return fit.but(results=macros | others, notes=(*weight_notes(setup.sample), *fit.notes))
+    return fit.but(
+        results={**macros, **fit.results, **macros}, notes=(*weight_notes(setup.sample), *fit.notes)
+    )
 
 
 def refuse_vce(args: Arguments) -> None:

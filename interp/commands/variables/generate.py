@@ -37,7 +37,7 @@ def generate(session: Session, args: Arguments) -> None:
         data.add(variable)
         report_missing(session, variable)
     else:
-        add_generated(session, name, type_, *evaluate_where(session, *formula))
+        add_generated(session, name, type_, *evaluate_where(session, *formula, "storable"))
     if label:
         attach_label(data, [name], label)
     if side:

@@ -104,12 +104,14 @@ def runiformint(scope: Scope, low: Any, high: Any) -> Any:
 
 @function("rnormal", "|nn", scoped=True, ordered=True)
 def rnormal(scope: Scope, *parameters: Any) -> Any:
-    if not parameters and type(scope.rows) is int:
+    if not parameters and isinstance(scope.rows, int):
         return scope.session.stream.draw_one(variates.normal)
+    if not parameters and (size := scope.size):
+        return scope.session.stream.draw(variates.normal, size)
 
     def draw(count: int, mean: Any, sd: Any) -> Floats:
-        values = scope.session.stream.draw(variates.normal, count)
-        return mean + sd * values if parameters else values
+        values: Floats = mean + sd * scope.session.stream.draw(variates.normal, count)
+        return values
 
     mean, sd = parameters + (0.0, 1.0)[len(parameters) :]
     return _where_valid(scope, _is_known(mean) & (sd >= 0), draw, mean, sd)
