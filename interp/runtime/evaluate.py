@@ -67,7 +67,12 @@ def evaluate_numbers(session: Session, text: str, rows: Rows, by: ByGroups | Non
 
 
 def evaluate_where(
-    session: Session, text: str, condition: str | None, rows: slice, by: ByGroups | None, form: str = "coded"
+    session: Session,
+    text: str,
+    condition: str | None,
+    rows: slice,
+    by: ByGroups | None = None,
+    form: str = "coded",
 ) -> tuple[Column, Rows]:
     """The values of `text if condition`, and their rows. If both draw, each row's draws stay together."""
     if condition is None:
