@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,15 +10,15 @@ from interp.data.dataset import Dataset
 from interp.data.matrix import Matrix
 from interp.errors import StataError
 from interp.estimation.columns import CONSTANT, Column
-from interp.estimation.design import Regressors
 from interp.estimation.estimates import Estimates, Model, Prediction, Request, Result
 from interp.estimation.glm import Specification
 from interp.estimation.sample import Sample
+from interp.estimation.standardized import Standardized
 from interp.stats.active_set import NoConvergence
-from interp.stats.arrays import Floats, Ints, Rows, count_rows
+from interp.stats.arrays import Floats, Ints, Rows
 from interp.stats.families import Binomial
-from interp.stats.least_squares import factorize_columns, independent_columns
-from interp.stats.penalized import Paths, Training
+from interp.stats.least_squares import factorize, independent_columns
+from interp.stats.penalized import Paths, Source, Training
 from interp.stats.penalty_search import Choice, Trace
 
 # Each model's family and link, and the statistic that `predict` assumes.
@@ -132,24 +133,17 @@ def training_of(
     data: Dataset, spec: Specification, columns: Sequence[Column], always: int, rows: Rows, weights: Floats
 ) -> tuple[Training, Design]:
     """Standardises the columns, and leaves out those that are constant. `weights` sum to 1."""
-    z = np.ones((len(columns) + 1, count_rows(rows)))
-    x = z[1:]
-    Regressors(data, columns).fill(rows, x)
-    means = x @ weights
-    x -= means[:, None]
-    scales = np.sqrt(np.einsum("jn,jn,n->j", x, x, weights))
-    varies = scales > 1e-11 * abs(means)
-    x /= np.where(varies, scales, 1)[:, None]
-    kept = tuple(column for column, flag in zip(columns, varies.tolist(), strict=True) if flag)
-    design = Design(kept, int(varies[:always].sum()), means[varies], scales[varies])
+    whole = Standardized.of(data, columns, rows, weights)
+    z = whole.only(np.flatnonzero(whole.scales) + 1)
+    design = Design(z.columns, int(np.count_nonzero(whole.scales[:always])), z.means, z.scales)
     offset = spec.offset_at(data, rows)
     training = Training(
-        z if varies.all() else z[np.append(True, varies)],
+        z,
         spec.outcome_at(data, rows),
         weights,
         0.0 if offset is None else offset,
         spec.distribution,
-        np.arange(len(kept) + 1) > design.always,
+        np.arange(len(z.columns) + 1) > design.always,
     )
     return training, design
 
@@ -159,15 +153,19 @@ def unpenalized(training: Training, chosen: Ints) -> tuple[Floats, float]:
     if len(chosen) >= len(training.y):
         raise NoConvergence
     if len(chosen):
-        triangle = factorize_columns([training.z[row] for row in chosen], training.weights).triangle
+        fill = partial(_fill_from, training.z.only(chosen))
+        triangle = factorize(fill, len(training.y), len(chosen), training.weights).triangle
         chosen = chosen[independent_columns(triangle, in_order=True)]
-    rows, b = np.append(0, chosen), np.zeros(len(training.z))
-    z = training.z if np.array_equal(rows, np.arange(len(b))) else training.z[rows]
+    rows, b, z = np.append(0, chosen), np.zeros(training.z.shape[0]), training.z.only(chosen)
     step = Paths(training._replace(z=z, penalized=np.zeros(len(rows), bool), folds=None)).null
     if isinstance(training.family, Binomial) and step.deviance < 1e-6:  # the classes are separated
         raise NoConvergence
     b[rows] = step.b
     return b, step.deviance
+
+
+def _fill_from(z: Source, part: slice, out: Floats) -> None:
+    out[:] = z.at(part)[1:]
 
 
 def null_deviance(data: Dataset, spec: Specification, sample: Sample) -> float:

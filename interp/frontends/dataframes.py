@@ -52,7 +52,8 @@ def frame_of(data: Dataset, *, labels: bool, dates: bool) -> pd.DataFrame:
 
 def _column(variable: Variable, labels: Labels, dates: bool) -> Any:
     if variable.is_string:
-        return variable.strings.pool[variable.strings.codes]
+        places, texts = variable.strings.listed()
+        return np.array(texts, object)[places]
     if labels and (categorical := _categorical(variable, labels)) is not None:
         return categorical
     if dates and (unit := parse_format(variable.format).unit):

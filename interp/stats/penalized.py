@@ -5,12 +5,12 @@ each column of the model. A fit's own standardisation only rescales its penaltie
 """
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from interp.stats.active_set import SLACK, Gram, NoConvergence, Penalty, Root, minimize
-from interp.stats.arrays import Floats, Ints, Mask, blocks
+from interp.stats.arrays import Floats, Ints, Mask, Rows, blocks
 from interp.stats.families import Family, Gaussian
 from interp.stats.least_squares import block_size
 from interp.stats.threads import map_threads
@@ -22,8 +22,23 @@ _BARRED = 1e30  # a loading that keeps a column out
 _TOLERANCE = 1e-8
 
 
+class Source(Protocol):
+    """The matrix `z`, which need not be in memory. Its first row is the constant."""
+
+    @property
+    def shape(self) -> tuple[int, int]: ...
+
+    def only(self, chosen: Ints) -> "Source":
+        """The first row, and these."""
+        ...
+
+    def at(self, places: Rows) -> Floats:
+        """For some observations."""
+        ...
+
+
 class Training(NamedTuple):
-    z: Floats  # the first row is the constant
+    z: Source
     y: Floats
     weights: Floats  # they sum to 1
     offset: Floats | float
@@ -55,19 +70,21 @@ class _Products:
 
     def __init__(self, training: Training) -> None:
         z, y, weights, offset, _, _, folds = training
-        outcome = y - offset
+        outcome, width = y - offset, z.shape[0]
         self.centre = float(outcome @ weights)
 
         def products(group: Ints) -> Floats:
-            total = np.zeros((len(z) + 1,) * 2)
-            for rows in (group[part] for part in blocks(len(group), block_size(len(z)))):
-                block = np.vstack([z.take(rows, 1), outcome[rows] - self.centre])
+            total = np.zeros((width + 1,) * 2)
+            for rows in (group[part] for part in blocks(len(group), block_size(width))):
+                block = np.vstack([z.at(rows), outcome[rows] - self.centre])
                 block *= np.sqrt(weights[rows])
                 total += block @ block.T
             return total
 
         groups = [np.flatnonzero(folds == fold) for fold in range(training.fold_count)]
-        parts = np.array(map_threads(products, groups or [np.arange(len(y))], least=_least(z.size * len(z))))
+        parts = np.array(
+            map_threads(products, groups or [np.arange(len(y))], least=_least(len(y) * width**2))
+        )
         whole = parts.sum(axis=0, keepdims=True)
         self.judged = np.concatenate([whole, parts[: len(groups)] / parts[: len(groups), :1, :1]])
         fitted = np.concatenate([whole, whole - parts[: len(groups)]])
@@ -75,7 +92,7 @@ class _Products:
         self.grams, self.targets = fitted[:, :-1, :-1].copy(), fitted[:, :-1, -1]
         self.targets = self.targets + self.centre * self.grams[:, 0]
         self.variances = np.einsum("kjj->kj", self.grams) - self.grams[:, 0] ** 2
-        probes = _probes(len(z))
+        probes = _probes(width)
         self.covariances = probes @ self.grams - (self.grams[:, 0] @ probes.T)[..., None] * self.grams[:, :1]
 
     def fit(self, penalty: Penalty, start: Floats, guess: Floats) -> _State:
@@ -92,7 +109,8 @@ class _Rows:
     """Any model. Each fit works on the columns that look likely, and all are then checked at once."""
 
     def __init__(self, training: Training) -> None:
-        self.training, z = training, training.z
+        self.training = training
+        self.z = z = training.z.at(slice(0, len(training.y)))
         held = np.array([training.folds == fold for fold in range(training.fold_count)], bool)
         held = held.reshape(-1, z.shape[1])
         self.weights, self.judged = (
@@ -104,7 +122,7 @@ class _Rows:
         self.covariances = (centred.reshape(-1, z.shape[1]) @ z.T).reshape(len(centred), 2, -1)
 
     def fit(self, penalty: Penalty, start: Floats, guess: Floats) -> _State:
-        z, y, _, _, family, _, _ = self.training
+        z, y, family = self.z, self.training.y, self.training.family
         b, pulls, eta = start.copy(), np.empty_like(start), np.empty_like(self.weights)
         # The margin lets in columns that nearly qualify, which is cheaper than starting again for them.
         likely = (abs(guess) >= 0.93 * penalty.l1) | (start != 0)
@@ -161,8 +179,8 @@ class _Rows:
 
 class Paths:
     def __init__(self, training: Training) -> None:
-        z, fits = training.z, training.fold_count + 1
-        is_tall = z.shape[1] > len(z) and fits * len(z) ** 2 < _MOST_PRODUCTS
+        (width, count), fits = training.z.shape, training.fold_count + 1
+        is_tall = count > width and fits * width**2 < _MOST_PRODUCTS
         is_linear = isinstance(training.family, Gaussian)
         self._fitter = _Products(training) if is_linear and is_tall else _Rows(training)
         # A column that is constant in a fit stays out of it, even one that is not meant to be penalised.

@@ -13,6 +13,11 @@ from interp.stats.penalized import Paths, Training
 LINKS = {"gaussian": "identity", "bernoulli": "logit", "poisson": "log"}
 
 
+class Held(np.ndarray):
+    def at(self, places):
+        return np.asarray(self[:, places])
+
+
 def training(family, n, p, *, always=0, folds=None, dummies=False):
     rng = np.random.default_rng(n + p)
     x = rng.standard_normal((p, n)) + rng.standard_normal(n)
@@ -26,7 +31,13 @@ def training(family, n, p, *, always=0, folds=None, dummies=False):
     distribution = family_named(family, link_named(LINKS[family], 1.0))
     assigned = None if folds is None else random_folds(rng.random(n), folds)
     return Training(
-        z, y.astype(float), np.full(n, 1 / n), 0.0, distribution, np.arange(p + 1) > always, assigned
+        z.view(Held),
+        y.astype(float),
+        np.full(n, 1 / n),
+        0.0,
+        distribution,
+        np.arange(p + 1) > always,
+        assigned,
     )
 
 

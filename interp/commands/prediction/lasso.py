@@ -216,7 +216,7 @@ def _search(
     if not paths.largest_penalty > 1e-12 * training.y.std():
         raise StataError(498, "no variable is correlated with what is left of the outcome")
     try:
-        grid = penalty_grid(paths.largest_penalty, alphas, rules, len(training.z) > len(training.y))
+        grid = penalty_grid(paths.largest_penalty, alphas, rules, training.z.shape[0] > len(training.y))
     except ValueError as fault:
         raise invalid_option("grid", f"min() is too large: {fault}") from None
     return tuple(trace_path(paths, training, grid, alpha, rules, nobs) for alpha in alphas), grid
