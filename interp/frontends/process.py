@@ -38,6 +38,11 @@ class _Deferred(ModuleType):
     def __setattr__(self, name: str, value: Any) -> None:
         setattr(_loaded(self), name, value)
 
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        """For dir(), vars() and `import *`."""
+        return vars(_loaded(self))
+
 
 def _loaded(stand_in: _Deferred) -> ModuleType:
     with _loading:
