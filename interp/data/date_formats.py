@@ -2,8 +2,8 @@
 
 import datetime
 import re
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from interp.data import dates
@@ -37,6 +37,7 @@ class _Moment(NamedTuple):
 class _Code(NamedTuple):
     width: int  # of its longest text
     text: Callable[[_Moment], str]
+    field: str = "day"  # the only part of a moment that it reads
 
 
 def _number(spellings: str, width: int, value: Callable[[_Moment], int]) -> dict[str, _Code]:
@@ -48,6 +49,10 @@ def _number(spellings: str, width: int, value: Callable[[_Moment], int]) -> dict
 
 def _name(spellings: str, width: int, name: Callable[[_Moment], str]) -> dict[str, _Code]:
     return dict.fromkeys(spellings.split(), _Code(width, lambda moment: name(moment)[:width]))
+
+
+def _of(field: str, *tables: dict[str, _Code]) -> dict[str, _Code]:
+    return {spelling: code._replace(field=field) for table in tables for spelling, code in table.items()}
 
 
 def _month(moment: _Moment) -> str:
@@ -72,10 +77,6 @@ _CODES = {
     **_number("WW ww W w", 2, lambda moment: min((moment.day_of_year + 6) // 7, 52)),
     **_number("h", 1, lambda moment: (moment.date.month + 5) // 6),
     **_number("q", 1, lambda moment: (moment.date.month + 2) // 3),
-    **_number("HH hH", 2, lambda moment: moment.hour),
-    **_number("Hh hh", 2, lambda moment: moment.hour % 12 or 12),
-    **_number("MM mm", 2, lambda moment: moment.minute),
-    **_number("SS ss", 2, lambda moment: moment.milliseconds // 1000),
     **_name("Month M", 9, _month),
     **_name("Mon m", 3, _month),
     **_name("month L", 9, lambda moment: _month(moment).lower()),
@@ -86,13 +87,18 @@ _CODES = {
     **_name("Da", 2, _weekday),
     **_name("day", 3, lambda moment: _weekday(moment).lower()),
     **_name("da", 2, lambda moment: _weekday(moment).lower()),
-    **_name(".s", 2, _fraction),
-    **_name(".ss", 3, _fraction),
-    **_name(".sss", 4, _fraction),
-    **_name("am", 2, lambda moment: "am" if moment.hour < 12 else "pm"),
-    **_name("AM", 2, lambda moment: "AM" if moment.hour < 12 else "PM"),
-    **_name("a.m.", 4, lambda moment: "a.m." if moment.hour < 12 else "p.m."),
-    **_name("A.M.", 4, lambda moment: "A.M." if moment.hour < 12 else "P.M."),
+    **_of(
+        "hour",
+        _number("HH hH", 2, lambda moment: moment.hour),
+        _number("Hh hh", 2, lambda moment: moment.hour % 12 or 12),
+        _name("am", 2, lambda moment: "am" if moment.hour < 12 else "pm"),
+        _name("AM", 2, lambda moment: "AM" if moment.hour < 12 else "PM"),
+        _name("a.m.", 4, lambda moment: "a.m." if moment.hour < 12 else "p.m."),
+        _name("A.M.", 4, lambda moment: "A.M." if moment.hour < 12 else "P.M."),
+    ),
+    **_of("minute", _number("MM mm", 2, lambda moment: moment.minute)),
+    **_of("second", _number("SS ss", 2, lambda moment: moment.milliseconds // 1000)),
+    **_of("fraction", _name(".s", 2, _fraction), _name(".ss", 3, _fraction), _name(".sss", 4, _fraction)),
 }
 _PUNCTUATION = {mark: mark for mark in ".,:-/\\'"} | {"_": " ", "+": ""}
 _PIECE = re.compile("|".join([*map(re.escape, sorted(_CODES, key=len, reverse=True)), "!?."]))
@@ -112,8 +118,29 @@ class DateFormat(NamedTuple):
         if not dates.FIRST_DAY <= days <= dates.LAST_DAY:
             return None
         time = map(int, dates.time_of_day(self.unit, value)) if self.unit in "cC" else ()
-        moment = _Moment(datetime.date.fromordinal(int(days) + _ORDINAL_OF_1960), *time)
-        return "".join(piece if isinstance(piece, str) else piece.text(moment) for piece in self.pieces)
+        return _spell(self.pieces, _Moment(_date(int(days)), *time))
+
+    def runs(self) -> list[tuple[str, Callable[[int], str]]]:
+        """Stretches of the text that each depend on one field, with a function of that field's value."""
+        runs: list[tuple[str, list[_Code | str]]] = [("day", [])]
+        for piece in self.pieces:
+            if not isinstance(piece, str) and piece.field != runs[-1][0]:
+                runs.append((piece.field, []))
+            runs[-1][1].append(piece)
+        return [(field, partial(_spell_field, field, pieces)) for field, pieces in runs if pieces]
+
+
+def _date(days: int) -> datetime.date:
+    return datetime.date.fromordinal(days + _ORDINAL_OF_1960)
+
+
+def _spell(pieces: Sequence[_Code | str], moment: _Moment) -> str:
+    return "".join([piece if isinstance(piece, str) else piece.text(moment) for piece in pieces])
+
+
+def _spell_field(field: str, pieces: Sequence[_Code | str], value: int) -> str:
+    milliseconds = value * 1000 if field == "second" else value
+    return _spell(pieces, _Moment(_date(value if field == "day" else 0), value, value, milliseconds))
 
 
 @lru_cache(maxsize=128)

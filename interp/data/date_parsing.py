@@ -46,15 +46,14 @@ _LITERAL_MASKS = {
 def parse_dates(unit: str, texts: Sequence[str], mask: str, top_year: float = np.nan) -> Floats:
     """Each text as a date in `unit`. A two-digit year becomes the latest that does not pass `top_year`."""
     result = np.full(len(texts), np.nan)
-    pattern, century = _compile_mask(mask, _CODES_OF_UNIT.get(unit, "YMDhms#"))
+    pattern, century = compile_mask(mask, unit)
     if pattern is None:
         return result
     found = [match and match.groups("") for match in map(pattern.fullmatch, map(str.lower, texts))]
     if rows := list(filter(None, found)):
-        fields = dict(zip(pattern.groupindex, zip(*rows, strict=True), strict=True))
-        result[np.fromiter(map(bool, found), bool)] = _assemble(
-            unit, fields, century + 99 if century else top_year
-        )
+        fields = map(_field_numbers, pattern.groupindex, zip(*rows, strict=True))
+        numbers = dict(zip(pattern.groupindex, fields, strict=True))
+        result[np.fromiter(map(bool, found), bool)] = assemble(unit, numbers, century, top_year)
     return result
 
 
@@ -67,9 +66,9 @@ def parse_literal(unit: str, text: str) -> float:
 
 
 @lru_cache(maxsize=128)
-def _compile_mask(mask: str, allowed: str) -> tuple[re.Pattern[str] | None, int]:
+def compile_mask(mask: str, unit: str) -> tuple[re.Pattern[str] | None, int]:
     """The pattern, or None for an invalid mask; and the first year of the century that 19Y or 20Y names."""
-    elements = _MASK_CODE.findall(mask)
+    elements, allowed = _MASK_CODE.findall(mask), _CODES_OF_UNIT.get(unit, "YMDhms#")
     codes = [code for _, code in elements]
     read = [code for code in codes if code != "#"]
     if not read or len(set(read)) < len(read) or not set(codes) <= set(allowed):
@@ -87,19 +86,27 @@ def _compile_mask(mask: str, allowed: str) -> tuple[re.Pattern[str] | None, int]
     return re.compile(gap.join(["", *parts, ""]), re.ASCII), century
 
 
-def _assemble(unit: str, fields: dict[str, tuple[str, ...]], top_year: float) -> Floats:
-    def read(code: str, default: float) -> Floats:
-        texts = fields.get(code, ())
-        values = {text: float(text or "nan") for text in set(texts)}
-        return np.fromiter(map(values.__getitem__, texts), float) if texts else np.array([default])
+def field_number(field: str, text: str) -> float:
+    """What one group of a mask's pattern caught; NaN for nothing."""
+    if field == "noon":
+        return {"a": 0, "p": 12}.get(text, np.nan)
+    return _MONTH_NUMBERS.get(text, np.nan) if field == "name" else float(text or "nan")
 
-    year, month, hour = read("Y", 1960), read("M", 1), read("h", 0)
+
+def _field_numbers(field: str, texts: tuple[str, ...]) -> Floats:
+    numbers = {text: field_number(field, text) for text in set(texts)}
+    return np.fromiter(map(numbers.__getitem__, texts), float)
+
+
+def assemble(unit: str, fields: dict[str, Floats], century: int, top_year: float) -> Floats:
+    def read(code: str, default: float) -> Floats:
+        return fields.get(code, np.array([default]))
+
+    top_year = century + 99 if century else top_year
+    year, month, hour = read("Y", 1960), np.fmax(read("M", 1), read("name", np.nan)), read("h", 0)
     year = np.where(year < 100, top_year - (top_year - year) % 100, year)
-    if any(fields.get("name", ())):
-        month = np.fmax(month, [_MONTH_NUMBERS.get(name, np.nan) for name in fields["name"]])
-    if any(fields.get("noon", ())):
-        noon = np.array(fields["noon"])
-        hour = np.where(noon == "", hour, dates.within(hour, 0, 12) % 12 + 12 * (noon == "p"))
+    if not np.isnan(noon := read("noon", np.nan)).all():
+        hour = np.where(np.isnan(noon), hour, dates.within(hour, 0, 12) % 12 + noon)
     if unit == "y":
         result = dates.within(year, 100, 9999)
     elif unit in dates.PERIODS_PER_YEAR:

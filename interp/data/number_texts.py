@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from interp.data.arrow_arrays import Texts, flags_of, numbers_of, to_arrow, to_texts
+from interp.data.arrow_arrays import Texts, flags_of, numbers_of, to_arrow, to_text, to_texts
 from interp.data.formats import Format
 from interp.data.missing import MISSING, parse_numbers
 from interp.stats.arrays import Array, Floats, Mask
@@ -36,11 +36,27 @@ def respelled(texts: Texts, odd: Mask, values: Floats, spell: Callable[[float], 
     return pa.concat_arrays([texts, to_texts(list(map(spell, levels.tolist())))]).take(to_arrow(places))
 
 
-def formatted_texts(values: Floats, spec: Format, spell: Callable[[float], str]) -> Texts:
-    """Unpadded, in %w.0g or %w.0f. `spell` gives one number in that format."""
+def fixed_texts(values: Floats, spec: Format, spell: Callable[[float], str]) -> Texts:
+    """Unpadded, in %w.df. `spell` gives one number in that format."""
+    scaled = np.fmin(np.abs(values), 1e15) * _TENS[spec.digits]
+    whole, is_negative = np.rint(scaled), values < 0
+    room = spec.width - (spec.digits > 0)
+    most = np.where(is_negative, _TENS[min(room - 1, 12)], _TENS[min(room, 12)])
+    is_plain = (
+        (whole < most) & (np.abs(scaled - whole) < 0.499) & ~(is_negative & (spec.zeros | (whole == 0)))
+    )
+    texts = pc.ascii_lpad(shortest_texts(whole * is_plain), room if spec.zeros else spec.digits + 1, "0")
+    if spec.digits:
+        texts = pc.binary_replace_slice(texts, -spec.digits, -spec.digits, ".")
+    signs = to_texts(["", "-"]).take(to_arrow(is_negative.view(np.int8)))
+    return respelled(pc.binary_join_element_wise(signs, texts, to_text("")), ~is_plain, values, spell)
+
+
+def general_texts(values: Floats, spec: Format, spell: Callable[[float], str]) -> Texts:
+    """As `fixed_texts`, in %w.0g."""
     sizes, digits = np.abs(values), min(spec.width - 2, 15)
     is_plain = (sizes >= 0.01) & (sizes < _TENS[digits - 1])
-    if spec.kind == "f" or digits > _MOST_ROUNDED_DIGITS or not has_fraction(values):
+    if digits > _MOST_ROUNDED_DIGITS or not has_fraction(values):
         is_plain = (sizes >= 1) & (sizes < _TENS[digits]) & (values == np.trunc(values))
         return respelled(shortest_texts(np.where(is_plain, values, 1)), ~is_plain, values, spell)
     scales = _TENS.take(digits - _TENS.searchsorted(sizes, "right"), mode="clip")

@@ -19,7 +19,7 @@ from interp.data.arrow_arrays import (
     to_text,
     to_texts,
 )
-from interp.data.strings import WIDEST_SORTED_AS_WORDS, Strings
+from interp.data.strings import WIDEST_SORTED_AS_WORDS, Strings, seldom_repeats
 from interp.stats.arrays import Array, Mask, Rows, blocks
 from interp.stats.grouping import group_codes
 from interp.stats.scans import select
@@ -142,6 +142,8 @@ class PackedStrings(Strings):
 
     def listed(self) -> tuple[Array, list[str]]:
         texts, places = self.used
+        if not seldom_repeats(len(texts), lambda rows: texts.take(to_arrow(rows)).to_pylist()):
+            return super().listed()
         return np.arange(len(texts)) if places is None else places, texts.to_pylist()
 
     def characters(self) -> str:

@@ -13,7 +13,7 @@ from interp.stats.arrays import Floats, blocks
 from interp.stats.grouping import distinct_rows
 from interp.stats.threads import map_threads
 
-_PLAIN_FORMAT = lazy_pattern(r"%([7-9]|1[0-8])\.0([gf])")
+_PLAIN_GENERAL = lazy_pattern(r"%([7-9]|1[0-8])\.0g")
 _BLOCK_ROWS = 1 << 15
 
 
@@ -25,23 +25,30 @@ def spelled(values: Floats, spell: Callable[[float], str]) -> Strings:
 
 def formatted(values: Floats, format_: str, labels: Mapping[float, str] | None = None) -> Strings:
     """Unpadded."""
-    plain = _PLAIN_FORMAT.fullmatch(format_)
+    spec = parse_format(format_)
+    is_general = spec.kind == "g" and _PLAIN_GENERAL.fullmatch(format_)
     spell: Callable[[float], str] = (
-        partial(general, width=int(plain[1]))
-        if plain and plain[2] == "g"
+        partial(general, width=spec.width)
+        if is_general
         else lambda value: format_value(value, format_).strip()
     )
     if labels:
         return spelled(values, lambda value: labels.get(value) or spell(value))
-    if not (plain and seldom_repeats(len(values), lambda rows: values[rows].tolist())):
+    is_fixed = (
+        spec.kind == "f" and not (spec.commas or spec.decimal_comma) and spec.digits + 2 < min(spec.width, 12)
+    )
+    is_usual = is_general or is_fixed or spec.unit in ("c", "C")
+    if not (is_usual and seldom_repeats(len(values), lambda rows: values[rows].tolist())):
         return spelled(values, spell)
-    from interp.data.number_texts import formatted_texts
+    from interp.data.date_formats import parse_date_format
+    from interp.data.date_texts import clock_texts
+    from interp.data.number_texts import fixed_texts, general_texts
     from interp.data.packed_strings import PackedStrings
 
-    spec, parts = parse_format(format_), blocks(len(values), _BLOCK_ROWS)
-    return PackedStrings.of_pieces(
-        map_threads(lambda part: formatted_texts(values[part], spec, spell), parts)
-    )
+    if spec.unit:  # whole, so that each day is spelled once
+        return PackedStrings.of_texts(clock_texts(values, parse_date_format(spec.date), spell))
+    texts_of, parts = general_texts if is_general else fixed_texts, blocks(len(values), _BLOCK_ROWS)
+    return PackedStrings.of_pieces(map_threads(lambda part: texts_of(values[part], spec, spell), parts))
 
 
 def parsed(column: Strings) -> Floats:

@@ -25,6 +25,8 @@ EXPRESSIONS = """
     word(s, -3) ; regexm(s, "^a[b-z]*( |1){1,2}") ; regexm(s, "a$") ; regexm(s, "[^a].\\.") ; regexm(s, "\\w\\s")
     s + t ; "<" + s + ">" ; s == t ; s < t ; "a" <= s ; s > "a" ; missing(s) ; s[_n-1] ; s[3] ; cond(n > 0, s, "x")
     reverse(s) ; inlist(s, "a", t) ; s * 2 ; regexs(1) if regexm(s, "([a-z]+)") ; upper(s) if n > 1
+    ustrupper(s) ; ustrtrim(s) ; usubstr(s, n, 2) ; ustrpos(s, "b") ; ustrpos(s, "b", 3) ; wordcount(s)
+    date(s, "DM") ; clock(s + t, "hm") ; date("1" + s + "1990", "MDY#")
     regexs(2) if regexm(s, "(a|1)(b*|\\.)?Z") ; regexs(1) if regexm(s, "\\(|(7)") ; regexs(0) if regexm(s, "a.")
     regexr(s, "[a1]+ ?", "é") ; regexr(s, "^a", "") ; ustrregexra(s, "[^0-9]", "") ; ustrregexra(s, "a*", "x")
 """
@@ -34,6 +36,7 @@ COMMANDS = [
     "save d\nappend using d\nduplicates drop s, force\nmerge 1:m s using d\nlist in 1/9",
     "destring s, generate(z) force\ndestring t, replace ignore(a,) dpcomma force",
     "generate z = string(n * m)\ntostring n m, replace force\nsplit s",
+    'egen z = concat(s n t), punct(" ")',
     'split s, parse(1) notrim\nsplit t if n > 0, parse("a" ",") limit(2)\nsplit t, parse(ab) generate(u)',
     "encode s, generate(z)\nkeep if n > 5\ntabulate t\nlevelsof s\ncollapse (first) t, by(s)",
     "export delimited d\noutsheet using d\noutfile using d\ntype d.csv\ntype d.out\ntype d.raw",
@@ -85,7 +88,22 @@ def test_commands(stata, monkeypatch, pieces, source):
 
 
 @pytest.mark.parametrize(
-    "format_", ["%7.0g", "%9.0g", "%10.0g", "%12.0g", "%13.0g", "%18.0g", "%7.0f", "%18.0f"]
+    "format_",
+    [
+        "%7.0g",
+        "%9.0g",
+        "%10.0g",
+        "%12.0g",
+        "%13.0g",
+        "%18.0g",
+        "%7.0f",
+        "%18.0f",
+        "%9.2f",
+        "%08.0f",
+        "%012.3f",
+        "%-5.1f",
+        "%20.9f",
+    ],
 )
 def test_numbers_as_text(monkeypatch, format_):
     monkeypatch.setattr(strings, "BULKY", 2)
@@ -97,3 +115,35 @@ def test_numbers_as_text(monkeypatch, format_):
         column = formatted(values, format_)
         assert column.is_packed or len(set(values)) < 3000
         assert column.tolist() == [format_value(each, format_).strip() for each in values.tolist()]
+
+
+@pytest.mark.parametrize(
+    ("format_", "mask"),
+    [
+        ("%tc", "DMYhms"),
+        ("%tCCCYY-NN-DD!THH:MM:SS.sss", "YMD#hms"),
+        ("%tc_Dayname_Month_dd,_YY_hh:MM_a.m.", "#MD20Yhm"),
+        ("%tcnn/dd/CCYY_Hh:MM:SS.ss_AM", "MDYhms"),
+        ("%tcCCYYNNDDHHMM", "YMDhm"),
+    ],
+)
+def test_times_to_text_and_back(stata, monkeypatch, format_, mask):
+    clock = "Clock" if format_[2] == "C" else "clock"
+    source = f"""
+        clear
+        set seed 3
+        set obs 500
+        generate double t = cond(_n < 9, tC(31dec1972 23:59:60) + 400 * (_n - 3), rnormal(1e12, 2e12))
+        replace t = cond(_n == 10, .a, 1e16) in 10/11
+        generate s = string(t, "{format_}")
+        generate double back = {clock}(s, "{mask}")
+        generate day = date(s, "{mask}", 2050)
+    """
+
+    def outcome():
+        return stata(source), [each.values().tolist() for each in stata.session.data]
+
+    expected = outcome()
+    monkeypatch.setattr(strings, "BULKY", 2)
+    assert outcome() == expected
+    assert stata.session.data["s"].strings.is_packed

@@ -11,6 +11,7 @@ from interp.data.strings import Strings
 from interp.data.variable import Column
 from interp.errors import StataError, type_mismatch
 from interp.runtime.functions import map_distinct
+from interp.runtime.operators import add
 from interp.stats.arrays import Array, Floats, Rows, blocks, count_rows, rows_within
 from interp.stats.group_statistics import GroupStatistics
 from interp.stats.scans import blanked
@@ -146,8 +147,9 @@ def concatenate(call: Call) -> Strings:
             cut = {value: text[: call["maxlength"]] for value, text in labels.items()}
             values = formatted(values, call["format"] or "%9.0g", cut)
         columns.append(values)
-    joined: Strings = map_distinct(lambda *texts: (call["punct"] or "").join(texts).strip(" "), columns)
-    return joined
+    joined = reduce(lambda left, right: add(add(left, call["punct"] or ""), right), columns)
+    trimmed: Strings = map_distinct(lambda text: text.strip(" "), [joined], "strtrim")
+    return trimmed
 
 
 @egen_function("ends", "Punct(string) TRim Head Last Tail")

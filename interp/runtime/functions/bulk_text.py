@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from interp.data import arrow_arrays as arrow
 from interp.data.arrow_arrays import Texts
+from interp.data.date_texts import parsed_dates
 from interp.data.missing import MISSING
 from interp.data.number_texts import parsed_texts
 from interp.data.packed_strings import PackedStrings
@@ -26,10 +27,18 @@ _PLAIN_PATTERN = re.compile(rf"(?:[|^$(]|(?:{_PLAIN_ATOM})(?:[*+?]|\{{\d\d?(?:,\
 _MAPS: dict[str, Callable[[Texts], Texts]] = {
     "strupper": pc.ascii_upper,
     "strlower": pc.ascii_lower,
+    "ascii reverse": pc.ascii_reverse,
     "strproper": pc.ascii_title,
     "strtrim": partial(pc.ascii_trim, characters=" "),
     "strltrim": partial(pc.ascii_ltrim, characters=" "),
     "strrtrim": partial(pc.ascii_rtrim, characters=" "),
+}
+_SAME_IN_PLAIN_TEXT = {
+    **{
+        f"u{name}": name
+        for name in ("strupper", "strlower", "strtrim", "strltrim", "strrtrim", "strpos", "substr")
+    },
+    **dict.fromkeys(("strreverse", "ustrreverse"), "ascii reverse"),
 }
 _MEASURES: dict[str, Callable[[Texts], Array]] = {
     "strlen": lambda texts: np.diff(arrow.offsets_of(texts)),
@@ -71,6 +80,18 @@ def in_bulk(name: str, values: list[Any]) -> Any:
             column, most = PackedStrings.like(column), 1 if name == "regexr" else None
             if _is_plain_swap(pattern, new) and _is_plain(column.used.texts):
                 return column.mapped(partial(_swapped, pattern, new, most))
+        case "dates", [Strings() as column, str(unit), str(mask), float(top_year)]:
+            column = PackedStrings.like(column)
+            if arrow.is_ascii(column.used.texts):
+                return column.measured(partial(parsed_dates, unit, mask, top_year))
+        case _, [Strings() as column, *rest] if name in _SAME_IN_PLAIN_TEXT:
+            column = PackedStrings.like(column)
+            return (
+                in_bulk(_SAME_IN_PLAIN_TEXT[name], [column, *rest]) if _is_plain(column.used.texts) else None
+            )
+        case "wordcount", [Strings() as column]:
+            column = PackedStrings.like(column)
+            return column.measured(_word_counts) if _is_plain(column.used.texts, '"') else None
         case "split", [Strings() as column, str(mark), bool(trim)]:
             texts = PackedStrings.like(column).in_rows()
             texts = pc.ascii_trim(texts, " ") if trim else texts
@@ -153,6 +174,13 @@ def _part(texts: Texts, start: Any, length: Any) -> Strings | None:
     firsts = (start - 1 + (start < 0) * (sizes + 1)) * is_inside
     stops = np.minimum(firsts + np.fmin(length, 2**40).astype(np.int64), sizes) * is_inside
     return PackedStrings.of_texts(arrow.cut(texts, firsts, stops))
+
+
+def _word_counts(texts: Texts) -> Array:
+    trimmed = pc.ascii_trim(texts, " ")
+    return np.asarray(
+        np.diff(_bounds(pc.ascii_split_whitespace(trimmed))) * (np.diff(arrow.offsets_of(trimmed)) > 0)
+    )
 
 
 def _word(index: int, texts: Texts) -> Texts:

@@ -13,7 +13,7 @@ from interp.data.formats import parse_format
 from interp.data.missing import parse_number, to_nan
 from interp.data.strings import Strings
 from interp.errors import StataError, invalid_syntax
-from interp.runtime.functions import function, map_distinct
+from interp.runtime.functions import bulk_result, function, map_distinct
 from interp.runtime.scope import Scope
 
 _READERS = {
@@ -32,6 +32,8 @@ _MILLISECONDS = {"hours": 3_600_000, "minutes": 60_000, "seconds": 1000}
 
 def _read(unit: str, text: Any, mask: Any, top_year: Any = np.nan) -> Any:
     if isinstance(text, Strings) and isinstance(mask, str) and isinstance(top_year, float):
+        if unit in "dcC" and (found := bulk_result("dates", [text, unit, mask, top_year])) is not None:
+            return found
         places, texts = text.listed()
         return parse_dates(unit, texts, mask, top_year)[places]
     return map_distinct(lambda one, *rest: parse_dates(unit, [one], *rest)[0], [text, mask, top_year])
