@@ -86,13 +86,19 @@ class Compiler:
     def storable(self, node: Node) -> Compiled:
         """`coded`, but what is computed keeps its NaN and infinities, which storing makes missing."""
         is_computed = isinstance(node, tree.Binary) and node.operator in ARITHMETIC
-        return self._term(node) if is_computed or _gives_number(node) else self.coded(node)
+        return self._term(node, leads=True) if is_computed or _gives_number(node) else self.coded(node)
 
-    def _term(self, node: Node) -> Compiled:
-        """`number`, under nothing but + - and *. Those keep an infinity missing, so it need not be sought."""
+    def _term(self, node: Node, *, leads: bool = False) -> Compiled:
+        """`number`, under nothing but + - and *. Those keep an infinity missing, so it need not be sought.
+
+        The first term `leads`: it goes straight into the scope's `out`, and the others join it there.
+        """
         match node:
             case tree.Binary(sign, left, right) if sign in _IN_PLACE:
-                return _arithmetic(sign, self._term(left), self._term(right), _spare_operand(node))
+                terms = self._term(left, leads=leads), self._term(right)
+                return _arithmetic(sign, *terms, _spare_operand(node), leads=leads)
+            case tree.Call(name, (inside,)) if leads and _is_elementary(node):
+                return partial(_into_out, find_function(name), self.number(inside))
             case tree.Call() if _gives_number(node):
                 return _then(self.call(node), plain)
         return self.number(node)
@@ -180,6 +186,18 @@ class Compiler:
         return lambda scope: _apply(declared, kinds, scope, [argument(scope) for argument in arguments])
 
 
+def _is_elementary(node: tree.Call) -> bool:
+    declared = find_function(node.function) if _gives_number(node) else None
+    return declared is not None and declared.signature == "n" and isinstance(declared.run, np.ufunc)
+
+
+def _into_out(declared: Function, argument: Compiled, scope: Scope) -> Any:
+    value = argument(scope)
+    if isinstance(value, np.ndarray):
+        return declared.run(value, out=scope.out)
+    return plain(_apply(declared, "n", scope, [value]))
+
+
 def _gives_number(node: Node) -> bool:
     return isinstance(node, tree.Call) and not gives_matrix(node) and not _keeps_codes(node)
 
@@ -243,7 +261,9 @@ def _spare_operand(node: tree.Binary) -> int | None:
     return next((index for index, each in operands if isinstance(each, tree.Binary)), None)
 
 
-def _arithmetic(sign: str, left: Compiled, right: Compiled, spare: int | None) -> Compiled:
+def _arithmetic(
+    sign: str, left: Compiled, right: Compiled, spare: int | None, *, leads: bool = False
+) -> Compiled:
     general = ARITHMETIC[sign]
     shortcut, in_place = _FLOAT_SHORTCUTS.get(sign, general), _IN_PLACE.get(sign)
 
@@ -254,6 +274,7 @@ def _arithmetic(sign: str, left: Compiled, right: Compiled, spare: int | None) -
             return shortcut(first, second)
         if in_place and type(first) in _NUMERIC and type(second) in _NUMERIC:
             out = None if spare is None else (first, second)[spare]
+            out = scope.out if leads and scope.out is not None else out
             return in_place(first, second, out=out if type(out) is np.ndarray else None)
         return general(first, second)
 

@@ -121,7 +121,9 @@ def evaluate_long_variable(
 
     def store(part: slice) -> bool:
         some = rows_within(chosen, part)
-        values = _broadcast(program.run(scope.at(some)), count_rows(some))
+        chunk = scope.at(some)
+        chunk.out = stored[some] if type_ == "double" and isinstance(some, slice) else None
+        values = _broadcast(program.run(chunk), count_rows(some))
         stored[some], has_missing = narrow_block(values, type_)
         return has_missing
 

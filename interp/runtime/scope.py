@@ -11,7 +11,7 @@ from interp.data.missing import MISSING
 from interp.data.strings import Strings
 from interp.data.variable import Variable
 from interp.runtime.groups import ByGroups
-from interp.stats.arrays import Rows, count_rows, row_numbers
+from interp.stats.arrays import Floats, Rows, count_rows, row_numbers
 
 if TYPE_CHECKING:
     from interp.runtime.session import Session
@@ -23,7 +23,7 @@ Compiled = Callable[["Scope"], Any]
 class Scope:
     """`rows` is one row, whose values are plain floats and strs, or several, whose values are columns."""
 
-    __slots__ = ("by", "memo", "numbers", "rows", "session")
+    __slots__ = ("by", "memo", "numbers", "out", "rows", "session")
 
     def __init__(
         self,
@@ -37,6 +37,7 @@ class Scope:
         self.rows = rows
         self.numbers = numbers  # those lifted out of the text
         self.by = by
+        self.out: Floats | None = None  # where a `storable` expression may build its result
         self.memo = {} if memo is None else memo  # lasts for one evaluation, across all its rows
 
     def at(self, rows: Rows | int) -> Scope:

@@ -25,6 +25,15 @@ def frame(stata):
             "generate double z = 2 * m + x if x > 0 in 7/l",
             lambda d: (2 * d.m + d.x).where((d.x > 0) & (d.index > 5)),
         ),
+        (
+            "generate double z = ln(x) + m^2 * (x > 1) - 3*x",
+            lambda d: np.log(d.x.where(d.x > 0)) + d.m**2 * (d.x > 1) - 3 * d.x,
+        ),
+        ("generate double z = exp(2) * (x - m) + x", lambda d: np.exp(2) * (d.x - d.m) + d.x),
+        (
+            "generate double z = 0 * exp(1000 * x)",
+            lambda d: (0 * d.x).where(d.x < np.log(np.finfo(float).max) / 1000),
+        ),
         ("generate z = m * 1e38 * 1e9", lambda d: d.m * np.nan),
         ("generate byte z = 60 * x", lambda d: np.trunc(60 * d.x).where(lambda z: z.between(-127, 100))),
         ("generate double z = m[_n-2] + x[_n+1]", lambda d: d.m.shift(2) + d.x.shift(-1)),
