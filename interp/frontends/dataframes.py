@@ -9,12 +9,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from interp.data import dates as calendar
 from interp.data.dataset import Dataset
+from interp.data.files.arrow_strings import strings_of
 from interp.data.files.fields import MAX_EXACT_INTEGER, variable_names
 from interp.data.formats import parse_format
 from interp.data.missing import MISSING, MISSING_STEP, missing_name, parse_number, to_codes, to_nan
+from interp.data.packed_strings import PackedStrings
 from interp.data.storage import INTEGER_TYPES, NUMERIC_TYPES, narrow, smallest_type, string_width, widen
 from interp.data.strings import Strings
 from interp.data.variable import Variable
@@ -51,6 +54,8 @@ def frame_of(data: Dataset, *, labels: bool, dates: bool) -> pd.DataFrame:
 
 
 def _column(variable: Variable, labels: Labels, dates: bool) -> Any:
+    if isinstance(variable.stored, PackedStrings):
+        return variable.stored.in_rows().to_pandas().values
     if variable.is_string:
         places, texts = variable.strings.listed()
         return np.array(texts, object)[places]
@@ -133,7 +138,10 @@ def _variable(name: str, column: pd.Series, kept: Mapping[str, Any]) -> tuple[Va
 
 
 def _string(name: str, column: pd.Series, type_: str) -> Variable:
-    texts = Strings.of(column.astype(object).where(column.notna(), ""))
+    if getattr(column.dtype, "storage", "") == "pyarrow":
+        texts = strings_of(pa.table({"texts": column})["texts"].cast(pa.large_string()))
+    else:
+        texts = Strings.of(column.astype(object).where(column.notna(), ""))
     fits = type_.startswith("str") and texts.width <= string_width(type_)
     return Variable.of(name, texts, type_ if fits else None)
 

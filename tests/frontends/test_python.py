@@ -167,3 +167,12 @@ def test_empty_data(s):
     s.run("sysuse auto")
     s.load(s.to_pandas().iloc[:0])
     assert s.run('display _N, "`: type make\'", "`: type price\'"') == "0 str18 int\n"
+
+
+@pytest.mark.parametrize("dtype", [object, "string[pyarrow]"])
+def test_long_distinct_strings_cross_to_and_from_pandas(dtype):
+    names = pd.Series([None, *(f"é{row}" for row in range(120_000))], dtype=dtype)
+    with Session() as session:
+        session.load(pd.DataFrame({"name": names}))
+        session.run('replace name = name + "."')
+        assert session.to_pandas().name.tolist() == (names.fillna("") + ".").tolist()

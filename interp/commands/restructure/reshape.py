@@ -110,9 +110,9 @@ def reshape_wide(session: Session, args: Arguments) -> None:
     if names := _inconstant(data, plan, codes, examples):
         message = "\n".join(f"variable {name} not constant within {' '.join(plan.i)}" for name in names)
         raise StataError(9, message, hint="list it among the stubs, or drop it")
-    padded = [variable.padded(1) for variable in varying]
+    padded = [variable.padded(1) if variable.is_string else variable for variable in varying]
     spread = [
-        variable.take(rows.astype(np.intp)).but(
+        (variable.take if variable.is_string else variable.pick)(rows.astype(np.intp)).but(
             name=plan.wide_name(stub, level), label=f"{level} {variable.name}"
         )
         for level, rows in zip(levels, sources, strict=False)
