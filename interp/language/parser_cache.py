@@ -1,7 +1,8 @@
-"""Keeps built parsers on disk. They load four times as fast as the tables that lark's own cache holds."""
+"""Keeps built parsers on disk. lark's own cache holds only tables, and leaves most of the work to do."""
 
 import os
 import pickle
+import re
 import sys
 import zlib
 from collections.abc import Callable
@@ -14,10 +15,13 @@ from typing import Any
 import lark
 from lark.parsers.lalr_analysis import Action
 
+from interp import __version__
+from interp.language.patterns import reduce_compiled
+
 
 def cached_parser(name: str, sources: str, build: Callable[[], lark.Lark]) -> lark.Lark:
     """`sources` is all that the parser is built from."""
-    stamp = zlib.crc32(f"{sources}{lark.__version__}{sys.version}".encode())
+    stamp = zlib.crc32(f"{sources}{__version__}{lark.__version__}{sys.version}".encode())
     # A pickle can run code, so the folder is the user's own. platformdirs would cost more than it saves.
     folder = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     path = Path(folder, "dostat", f"{name}-{stamp:08x}.parser")
@@ -30,6 +34,9 @@ def cached_parser(name: str, sources: str, build: Callable[[], lark.Lark]) -> la
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with (draft := path.with_suffix(f".{os.getpid()}")).open("wb") as file:
+            contextual: Any = parser.parser.lexer
+            for lexer in contextual.lexers.values():
+                _ = lexer.scanner  # or each run would compile the patterns that it meets
             _Pickler(file).dump(parser)
         draft.replace(path)
     return parser
@@ -37,6 +44,8 @@ def cached_parser(name: str, sources: str, build: Callable[[], lark.Lark]) -> la
 
 class _Pickler(pickle.Pickler):
     def reducer_override(self, held: object) -> Any:
+        if isinstance(held, re.Pattern):
+            return reduce_compiled(held)
         if isinstance(held, Action):  # lark tells Shift from Reduce by identity
             return held.name
         return (import_module, (held.__name__,)) if isinstance(held, ModuleType) else NotImplemented
