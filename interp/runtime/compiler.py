@@ -14,17 +14,14 @@ import numpy as np
 
 from interp.data.matrix import Matrix
 from interp.data.missing import MISSING, as_stored, missing_code, to_codes, to_nan
-from interp.data.variable import Variable
-from interp.data.varlist import expand_terms
-from interp.errors import StataError, invalid_syntax, near_match, no_estimates, type_mismatch
-from interp.estimation.columns import parse_column
-from interp.estimation.design import Regressors
+from interp.errors import StataError, invalid_syntax, type_mismatch
 from interp.language import expression as tree
 from interp.language.expression import Node
+from interp.runtime import lookups
 from interp.runtime.functions import Function, find_function, map_distinct
 from interp.runtime.operators import ARITHMETIC, COMPARISONS, Operation, compare, finite, subtract, truth
 from interp.runtime.scope import Compiled, Scope, is_string, plain
-from interp.runtime.stored import RESULT_CLASSES, stored_result
+from interp.runtime.stored import RESULT_CLASSES
 
 _SYSTEM_VARIABLES: dict[str, Compiled] = {
     "_n": Scope.row_number,
@@ -61,20 +58,20 @@ class Compiler:
             case tree.String(text):
                 return partial(_constant, text)
             case tree.Name(name):
-                return _SYSTEM_VARIABLES.get(name) or partial(_read_name, name)
+                return _SYSTEM_VARIABLES.get(name) or partial(lookups.read_name, name)
             case tree.Operated(text):
-                return lambda scope: scope.read(_operated(text, scope))
+                return lambda scope: scope.read(lookups.operated_variable(text, scope))
             case tree.Coefficient(statistic, name):
-                return partial(_read_coefficient, statistic, name)
+                return partial(lookups.read_coefficient, statistic, name)
             case tree.Subscript():
                 return self._subscript(node)
             case tree.Call(class_, (tree.Name(name) | tree.String(name),)) if class_ in RESULT_CLASSES:
-                return partial(_read_result, class_, name)
+                return partial(lookups.read_result, class_, name)
             case tree.Call("scalar", (tree.Name(name),)):
-                return partial(_read_scalar, name)
+                return partial(lookups.read_scalar, name)
             case tree.Call("matrix", (inside,)):
                 whole = self.matrix(inside)
-                return lambda scope: _only_cell(whole(scope))
+                return lambda scope: lookups.only_cell(whole(scope))
             case tree.Call(class_, _) if class_ in _LOOKUPS:
                 raise invalid_syntax(hint=f"{class_}() takes one name")
             case tree.Call() | tree.Literal() if _keeps_codes(node):
@@ -115,7 +112,7 @@ class Compiler:
             case tree.Unary("+", operand):
                 return self.number(operand)
             case tree.Name(name) if name not in _SYSTEM_VARIABLES:
-                return partial(_read_number, name)
+                return partial(lookups.read_number, name)
             case tree.Call() if gives_matrix(node):
                 raise _matrix_not_allowed()
             case tree.Call() | tree.Literal() if not _keeps_codes(node):
@@ -160,7 +157,10 @@ class Compiler:
             return self.coded(tree.Call("el", (target, *indices)))
         if len(indices) > 2 or not isinstance(target, tree.Name | tree.Operated):
             raise invalid_syntax("[")
-        find = partial(_operated if isinstance(target, tree.Operated) else _variable, target[0])
+        find = partial(
+            lookups.operated_variable if isinstance(target, tree.Operated) else lookups.variable_named,
+            target[0],
+        )
         match indices[0]:
             case tree.Binary("+" | "-" as sign, tree.Name("_n"), tree.Number() | tree.Hole() as step):
                 shift = self.number(tree.Unary(sign, step))
@@ -323,88 +323,3 @@ def _without_nan(value: Any) -> Any:
 
 def _matrix_not_allowed() -> StataError:
     return StataError(509, "matrix operators that return matrices not allowed in this context")
-
-
-def _only_cell(matrix: Matrix) -> float:
-    if matrix.values.size != 1:
-        raise type_mismatch()
-    return as_stored(matrix.values[0, 0])
-
-
-def _not_found(name: str, scope: Scope) -> StataError:
-    if name in scope.session.matrices:
-        return StataError(109, "type mismatch", name, f"{name} is a matrix")
-    return StataError(
-        111, f"{name} not found", name, near_match(name, [*scope.session.data.names, *scope.session.scalars])
-    )
-
-
-def _find(name: str, scope: Scope) -> Variable | None:
-    """As in Stata, a variable, even an abbreviated one, hides a scalar."""
-    try:
-        return scope.session.data.find(name)
-    except StataError:
-        if name in scope.session.scalars:
-            return None
-        raise
-
-
-def _variable(name: str, scope: Scope) -> Variable:
-    variable = _find(name, scope)
-    if variable is None:
-        raise _not_found(name, scope)
-    return variable
-
-
-def _read_scalar(name: str, scope: Scope) -> float | str:
-    if name not in scope.session.scalars:
-        raise _not_found(name, scope)
-    return scope.session.scalars[name]
-
-
-def _read_name(name: str, scope: Scope) -> Any:
-    variable = _find(name, scope)
-    return _read_scalar(name, scope) if variable is None else scope.read(variable)
-
-
-def _read_number(name: str, scope: Scope) -> Any:
-    if (
-        not isinstance(scope.rows, int)
-        and (variable := _find(name, scope)) is not None
-        and not variable.is_string
-    ):
-        return variable.numbers(scope.rows)
-    return _as_nan(_read_name(name, scope))
-
-
-def _operated(text: str, scope: Scope) -> Variable:
-    """L.x or 2.race, computed once for all rows."""
-    if text not in scope.memo:
-        data = scope.session.data
-        terms = expand_terms(data, text)
-        if len(terms) > 1 or any(part.is_factor and len(part.levels) != 1 for part in terms[0]):
-            raise StataError(198, f"{text} stands for more than one variable", text)
-        scope.memo[text] = Variable.of(
-            text, Regressors(data, [parse_column(text)]).matrix(data.rows)[0], "double"
-        )
-    variable: Variable = scope.memo[text]
-    return variable
-
-
-def _read_coefficient(statistic: str, name: str, scope: Scope) -> float:
-    fit = scope.session.estimates.active
-    if fit is None:
-        raise StataError(111, "no variables defined", hint=no_estimates().message)
-    index = fit.position(name, scope.session.data.names)
-    return as_stored(fit.b[index] if statistic == "_b" else np.sqrt(fit.V[index, index]))
-
-
-def _read_result(class_: str, name: str, scope: Scope) -> Any:
-    session = scope.session
-    if (class_, name) == ("e", "sample"):
-        flags = session.data.marked(session.estimates.active.sample if session.estimates.active else None)
-        return plain(flags[scope.rows]) if len(flags) else 0.0
-    value = stored_result(session, class_, name)
-    if isinstance(value, Matrix):
-        return _only_cell(value)
-    return MISSING if value is None else value if isinstance(value, str) else as_stored(value)

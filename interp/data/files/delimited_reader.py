@@ -180,7 +180,13 @@ def _large_columns(
             kinds.append("fractions" if has_fraction(numbers) else "whole")
         else:
             kinds.append("distinct" if len(set(fields)) > 0.95 * len(fields) else "repeated")
-    return read_csv_columns(content, dialect.delimiter or ",", dialect.first_line, kinds, dialect.fractional)
+    found = read_csv_columns(content, dialect.delimiter or ",", dialect.first_line, kinds, dialect.fractional)
+    return None if found and len(found) == 1 and _has_blanks(found[0]) else found
+
+
+def _has_blanks(column: Column) -> bool:
+    """In a file of one column they may be blank lines, which Arrow skips only if they are empty."""
+    return column.has_missing if isinstance(column, Variable) else not column.measure(str.strip, bool).all()
 
 
 def _dataset(headers: Row, columns: list[Column], dialect: Dialect, reader: FieldReader) -> Dataset:

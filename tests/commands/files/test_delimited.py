@@ -209,3 +209,12 @@ def test_outfile_writes_a_dictionary_that_infile_reads(auto):
 def test_storage_types(stata):
     imported(stata, "a,b,c,d,e,f\n100,101,32741,2147483621,1.5,1.5\n1,1,1,1,40000,1.4e17\n")
     assert [each.type for each in stata.session.data] == ["byte", "int", "long", "double", "float", "double"]
+
+
+@pytest.mark.parametrize("blank", [" ", '""'])
+@pytest.mark.parametrize("field", ["7", "word"])
+def test_blank_lines_are_skipped_in_a_large_file_of_one_column(stata, monkeypatch, field, blank):
+    monkeypatch.setattr(delimited_reader, "_BYTES_WORTH_ARROW", 500)
+    (stata.folder / "one.csv").write_text("\n".join(["a", *[field] * 400, blank, field]))
+    stata("import delimited one, varnames(1)")
+    assert stata.value("_N") == 401
