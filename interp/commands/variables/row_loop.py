@@ -28,6 +28,7 @@ from interp.language import expression as tree
 from interp.runtime.compiler import Compiler
 from interp.runtime.operators import ARITHMETIC, COMPARISONS
 from interp.runtime.scope import Compiled, Scope, is_string, plain
+from interp.runtime.source import Source
 from interp.stats.arrays import row_numbers
 
 # The usual functions of such expressions, by name and number of arguments, for single numbers with codes.
@@ -53,29 +54,25 @@ class _SlotCompiler(Compiler):
         return super().coded(node)
 
 
-class RowLoop:
+class RowLoop(Source):
     """`scope` has the rows to visit. With `draws_in_loop`, sum() and random draws wait for their rows too."""
 
     def __init__(self, target: Variable, scope: Scope, *, draws_in_loop: bool) -> None:
         assert not isinstance(scope.rows, int)
+        super().__init__()
         self._target, self._scope, self._rows, self._draws_in_loop = target, scope, scope.rows, draws_in_loop
         self._columns: dict[str, Iterable[Any]] = {"row": row_numbers(scope.rows).data}
-        self._constants: dict[str, Any] = {"nan": math.nan}
-        self._lines: list[str] = []
 
     def run(self, expression: Node, condition: Node | None, *, promote: bool) -> Column:
         """The target's values at the scope's rows, once each has had its turn."""
         if condition is not None:
-            self._lines.append(f"if not {self._coded(condition)}: continue")
+            self.lines.append(f"if not {self._coded(condition)}: continue")
         self._store(self._coded(expression), promote)
         # The extra last cell is what row -1 reads.
         column: Any = self._target.padded(1).values()
         cells = column.tolist() if self._target.is_string else column.data
-        names = {**self._constants, "y": cells, "rows": zip(*self._columns.values(), strict=True)}
-        source = [f"def loop({', '.join(names)}):", f" for {', '.join(self._columns)}, in rows:"]
-        namespace: dict[str, Any] = {}
-        exec("\n".join([*source, *(f"  {line}" for line in self._lines)]), namespace)
-        namespace["loop"](**names)
+        loop = self.function("nan, y, rows", f"for {', '.join(self._columns)}, in rows:")
+        loop(math.nan, cells, zip(*self._columns.values(), strict=True))
         result: Column = (Strings.of(cells) if self._target.is_string else column)[self._rows]
         return result
 
@@ -83,19 +80,19 @@ class RowLoop:
         """Later rows must see the value as its storage type leaves it."""
         type_ = self._target.type
         if type_ == "float" or (type_ in ("byte", "int") and promote):
-            cell, limit = self._constant(np.zeros(1, np.float32).data), NUMERIC_TYPES["float"].missing
+            cell, limit = self.constant(np.zeros(1, np.float32).data), NUMERIC_TYPES["float"].missing
             rounds = f"{-limit} < {value} < {limit}" + (f" and {value} % 1" if type_ != "float" else "")
             other = f"{value} if {value} >= {MISSING} else {MISSING}" if type_ == "float" else value
-            self._lines += [
+            self.lines += [
                 f"if {rounds}: {cell}[0] = {value}; y[row] = {cell}[0]",
                 f"else: y[row] = {other}",
             ]
         elif type_ in INTEGER_TYPES and not promote:
             spec = NUMERIC_TYPES[type_]
             fits = f"{spec.lowest - 1} < {value} < {spec.missing}"
-            self._lines.append(f"y[row] = int({value}) if {fits} else max({value}, {MISSING})")
+            self.lines.append(f"y[row] = int({value}) if {fits} else max({value}, {MISSING})")
         else:
-            self._lines.append(f"y[row] = {value}")
+            self.lines.append(f"y[row] = {value}")
 
     def _coded(self, node: Node) -> str:
         """The name of the node's value, with missing codes."""
@@ -103,22 +100,22 @@ class RowLoop:
             return self._known(Compiler().coded(node)(self._scope))
         match node:
             case Lag() | Lookup() if has_fixed_rows(node):
-                return self._let(f"y[{self._known(source_rows(node, self._scope))}]")
+                return self.let(f"y[{self._known(source_rows(node, self._scope))}]")
             case Lookup(subscript):
-                return self._let(f"y[{self._constant(self._locate)}(row, {self._coded(subscript)})]")
+                return self.let(f"y[{self.constant(self._locate)}(row, {self._coded(subscript)})]")
             case tree.Binary(sign, left, right) if sign in COMPARISONS:
-                return self._let(f"{self._coded(left)} {sign} {self._coded(right)}")
+                return self.let(f"{self._coded(left)} {sign} {self._coded(right)}")
             case tree.Binary("&" | "|" as sign, left, right):
-                return self._let(f"({self._coded(left)} != 0) {sign} ({self._coded(right)} != 0)")
+                return self.let(f"({self._coded(left)} != 0) {sign} ({self._coded(right)} != 0)")
             case tree.Unary("!", operand):
-                return self._let(f"not {self._coded(operand)}")
+                return self.let(f"not {self._coded(operand)}")
             case tree.Binary(sign) if sign in ARITHMETIC and not self._has_strings(node):
                 value = self._number(node)
-                return self._let(f"{value} if {-MISSING} < {value} < {MISSING} else {MISSING}")
+                return self.let(f"{value} if {-MISSING} < {value} < {MISSING} else {MISSING}")
             case tree.Call(name, arguments) if (name, len(arguments)) in _SHORTCUTS and not self._has_strings(
                 node
             ):
-                return self._let(_SHORTCUTS[name, len(arguments)].format(*map(self._coded, arguments)))
+                return self.let(_SHORTCUTS[name, len(arguments)].format(*map(self._coded, arguments)))
         return self._compiled(node)
 
     def _number(self, node: Node) -> str:
@@ -127,12 +124,12 @@ class RowLoop:
             return self._known(Compiler().number(node)(self._scope))
         match node:
             case tree.Binary("+" | "-" | "*" as sign, left, right):
-                return self._let(f"{self._number(left)} {sign} {self._number(right)}")
+                return self.let(f"{self._number(left)} {sign} {self._number(right)}")
             case tree.Binary(sign, left, right) if sign in ARITHMETIC:
                 operands = f"float({self._number(left)}), float({self._number(right)})"
-                return self._let(f"{self._constant(ARITHMETIC[sign])}({operands})")
+                return self.let(f"{self.constant(ARITHMETIC[sign])}({operands})")
         value = self._coded(node)
-        return self._let(f"{value} if {value} < {MISSING} else nan")
+        return self.let(f"{value} if {value} < {MISSING} else nan")
 
     def _compiled(self, node: Node) -> str:
         """Any other node is left to the ordinary evaluator, one row at a time."""
@@ -153,7 +150,7 @@ class RowLoop:
             )
             return compiled(scope)
 
-        return self._let(f"{self._constant(run)}(row, {', '.join(handed)})")
+        return self.let(f"{self.constant(run)}(row, {', '.join(handed)})")
 
     def _is_live(self, node: Node) -> bool:
         return any(
@@ -178,19 +175,9 @@ class RowLoop:
         start, size = self._scope.at(row).group_bounds()
         return int(start + subscript - 1) if 1 <= subscript < size + 1 else -1
 
-    def _let(self, source: str) -> str:
-        name = f"v{len(self._lines)}"
-        self._lines.append(f"{name} = {source}")
-        return name
-
-    def _constant(self, value: Any) -> str:
-        name = f"k{len(self._constants)}"
-        self._constants[name] = value
-        return name
-
     def _known(self, value: Any) -> str:
         if not isinstance(value, np.ndarray | Strings):
-            return self._constant(value)
+            return self.constant(value)
         name = f"c{len(self._columns)}"
         self._columns[name] = (
             value.tolist() if isinstance(value, Strings) else np.ascontiguousarray(value).data
