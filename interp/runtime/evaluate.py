@@ -66,23 +66,28 @@ def evaluate_numbers(session: Session, text: str, rows: Rows, by: ByGroups | Non
     return column
 
 
+def evaluate_storable(session: Session, text: str, rows: Rows, by: ByGroups | None) -> Column:
+    """As `evaluate_column`, but NaN and infinities may stand for `.`, as `Variable.of` allows."""
+    column: Column = _down_rows(session, text, "storable", rows, by)
+    return column
+
+
+def both_draw(text: str, condition: str | None) -> bool:
+    return condition is not None and bool(
+        compile_text(condition, "flag")[0].draws and compile_text(text, "coded")[0].draws
+    )
+
+
 def evaluate_where(
-    session: Session,
-    text: str,
-    condition: str | None,
-    rows: slice,
-    by: ByGroups | None = None,
-    form: str = "coded",
+    session: Session, text: str, condition: str | None, rows: slice, by: ByGroups | None = None
 ) -> tuple[Column, Rows]:
     """The values of `text if condition`, and their rows. If both draw, each row's draws stay together."""
-    if condition is None:
-        return _down_rows(session, text, form, rows, by), rows
-    (test, test_numbers), (program, numbers) = compile_text(condition, "flag"), compile_text(text, "coded")
-    if not (test.draws and program.draws):
-        chosen = rows_satisfying(session, condition, rows, by)
-        return _down_rows(session, text, form, chosen, by), chosen
+    if condition is None or not both_draw(text, condition):
+        chosen = rows if condition is None else rows_satisfying(session, condition, rows, by)
+        return evaluate_column(session, text, chosen, by), chosen
     from interp.runtime.shared_draws import as_column
 
+    (test, test_numbers), (program, numbers) = compile_text(condition, "flag"), compile_text(text, "coded")
     test_scope, scope = Scope(session, rows, test_numbers, by), Scope(session, rows, numbers, by)
     values = {
         row: program.run(scope.at(row))
@@ -96,31 +101,23 @@ def evaluate_where(
 
 
 def evaluate_long_variable(
-    session: Session,
-    name: str,
-    type_: str,
-    text: str,
-    condition: str | None,
-    rows: slice,
-    by: ByGroups | None,
+    session: Session, name: str, type_: str, text: str, rows: Rows, by: ByGroups | None
 ) -> Variable | None:
-    """`text if condition` as a numeric variable, stored a chunk at a time so that no doubles are held whole.
+    """`text` at `rows` as a numeric variable, stored a chunk at a time so that no doubles are held whole.
 
     None if the rows are few, or must be evaluated together.
     """
-    if count_rows(rows) <= _CHUNK_ROWS or type_ not in NUMERIC_TYPES:
+    if (count := count_rows(rows)) <= _CHUNK_ROWS or type_ not in NUMERIC_TYPES:
         return None
     program, numbers = compile_text(text, "storable")
-    scope = Scope(session, rows, numbers, by)
-    if "regex" in text or not _goes_by_chunks(program, scope, rows):
+    scope, spec = Scope(session, rows, numbers, by), NUMERIC_TYPES[type_]
+    if not _goes_by_chunks(program, scope, rows):
         return None
-    chosen = rows if condition is None else rows_satisfying(session, condition, rows, by)
-    count, spec = count_rows(chosen), NUMERIC_TYPES[type_]
     has_gaps = count < session.data.nobs
     stored = np.full(session.data.nobs, spec.missing, spec.dtype) if has_gaps else np.empty(count, spec.dtype)
 
     def store(part: slice) -> bool:
-        some = rows_within(chosen, part)
+        some = rows_within(rows, part)
         chunk = scope.at(some)
         chunk.out = stored[some] if type_ == "double" and isinstance(some, slice) else None
         values = _broadcast(program.run(chunk), count_rows(some))

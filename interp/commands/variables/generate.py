@@ -12,7 +12,7 @@ from interp.data.variable import Column, Variable
 from interp.errors import StataError
 from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
-from interp.runtime.evaluate import evaluate_long_variable, evaluate_where
+from interp.runtime.evaluate import both_draw, evaluate_long_variable, evaluate_storable, evaluate_where
 from interp.runtime.session import Session
 from interp.stats.arrays import Rows, count_rows
 
@@ -25,7 +25,7 @@ def generate(session: Session, args: Arguments) -> None:
     data, side = session.data, args.one_of("before", "after")
     name, type_, label = new_name(data, args.main)
     usual_type = type_ or session.settings.type
-    formula = args.expression, args.clauses.condition, args.range, args.by
+    text, condition = args.expression, args.clauses.condition
     if name in _read_elsewhere(args):
         blank = Variable.blank(name, usual_type if usual_type in NUMERIC_TYPES else "strL", data.nobs)
         session.data = data.copy()
@@ -33,11 +33,15 @@ def generate(session: Session, args: Arguments) -> None:
         values, rows = _in_row_order(args, blank, promote=False)
         session.data = data
         add_generated(session, name, type_, values, rows)
-    elif (variable := evaluate_long_variable(session, name, usual_type, *formula)) is not None:
+    elif both_draw(text, condition):
+        add_generated(session, name, type_, *evaluate_where(session, text, condition, args.range, args.by))
+    elif (
+        variable := evaluate_long_variable(session, name, usual_type, text, args.rows, args.by)
+    ) is not None:
         data.add(variable)
         report_missing(session, variable)
     else:
-        add_generated(session, name, type_, *evaluate_where(session, *formula, "storable"))
+        add_generated(session, name, type_, evaluate_storable(session, text, args.rows, args.by), args.rows)
     if label:
         attach_label(data, [name], label)
     if side:

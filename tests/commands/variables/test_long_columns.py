@@ -63,3 +63,8 @@ def test_rows_stay_whole_through_a_sort(stata, frame, monkeypatch):
     stata("generate s = string(g)\ngenerate t = string(x)\nsort x\nassert s == string(g) & t == string(x)")
     for name, column in frame.sort_values("x").items():
         np.testing.assert_array_equal(stata.column(name), column)
+
+
+def test_a_row_that_if_leaves_out_is_not_evaluated(stata, frame):
+    stata('generate times = cond(_n == 1, 3e9, 2)\ngenerate z = strlen("a" * times) if times < 9')
+    np.testing.assert_array_equal(stata.column("z"), [np.nan, *[2] * (ROWS - 1)])
