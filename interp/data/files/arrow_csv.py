@@ -17,8 +17,8 @@ from interp.data.variable import Variable
 from interp.stats.arrays import Array
 from interp.stats.threads import map_threads
 
-# What the first rows of a column hold: numbers, all whole or not; or text, which repeats or does not.
-Kind = Literal["whole", "fractions", "repeated", "distinct"]
+# What the first rows of a column hold: small fractions, other numbers, or text that repeats or does not.
+Kind = Literal["numbers", "fractions", "repeated", "distinct"]
 _TYPES = {"repeated": pa.dictionary(pa.int32(), pa.string()), "distinct": pa.large_string()}
 _BLOCK_BYTES = 1 << 22
 _LEAST_COLUMN_BYTES = 1 << 12  # in a block, since each costs some calls
@@ -85,11 +85,13 @@ class _Reader:
             arrays = self._parsed(block, types, is_quoted)
         except pa.ArrowInvalid:  # some column has stopped being numeric
             texts = self._parsed(block, dict.fromkeys(types, pa.string()), is_quoted, nulls=True)
-            types = {index: type_ for index, type_ in types.items() if _fits(texts[index], kinds[index])}
+            types = {
+                each: types[each] for each in types if kinds[each] in _TYPES or _are_numbers(texts[each])
+            }
             arrays = self._parsed(block, types, is_quoted) if types else {}
         if is_quoted and any(_spans_lines(arrays[index]) for index in arrays if kinds[index] in _TYPES):
             raise _Irregular
-        for kind in ("whole", "fractions"):
+        for kind in ("numbers", "fractions"):
             if chosen := [index for index in arrays if kinds[index] == kind]:
                 arrays.update(
                     zip(chosen, self._numbers([arrays[each] for each in chosen], kind), strict=True)
@@ -133,27 +135,23 @@ class _Reader:
             if np.count_nonzero(np.isnan(values[row])) == arrays[row].null_count:
                 sizes[row] = np.fmax.reduce(np.abs(values[row]), initial=0)
         short = values.astype(np.float32)
-        if kind == "fractions":  # large numbers may change the column's type
-            is_plain, is_short = (
-                sizes < NUMERIC_TYPES["long"].missing,
-                [self._fractional == "float"] * len(arrays),
-            )
+        if kind == "fractions":
+            is_plain = sizes < NUMERIC_TYPES["long"].missing  # larger ones may change the column's type
+            is_short = np.full(len(arrays), self._fractional == "float")
         else:
-            is_plain, is_short = (
-                sizes < MAX_EXACT_INTEGER,
-                (~(np.abs(short - values) > 0).any(axis=1)).tolist(),
-            )
+            is_plain, is_short = sizes < MAX_EXACT_INTEGER, ~(np.abs(short - values) > 0).any(axis=1)
         return [
             (short if is_short[row] else values)[row].copy() if is_plain[row] else None
             for row in range(len(arrays))
         ]
 
 
-def _fits(texts: Any, kind: Kind) -> bool:
+def _are_numbers(texts: Any) -> bool:
     try:
-        return kind in _TYPES or len(texts.cast(pa.float64())) >= 0
+        texts.cast(pa.float64())
     except pa.ArrowInvalid:
         return False
+    return True
 
 
 def _spans_lines(array: Any) -> bool:

@@ -15,7 +15,7 @@ import numpy as np
 from interp.data.dataset import Dataset
 from interp.data.files.fields import DECIMAL_COMMA_REASON, MAX_LABEL_LENGTH, FieldReader, variable_names
 from interp.data.files.text import decode, split_lines
-from interp.data.missing import parse_numbers
+from interp.data.missing import MISSING, parse_numbers
 from interp.data.strings import Strings
 from interp.data.variable import Variable
 from interp.errors import StataError
@@ -24,6 +24,7 @@ from interp.stats.scans import extreme, has_fraction
 _SAMPLE_BYTES = 1 << 18
 _SAMPLE_ROWS = 200
 _BYTES_WORTH_ARROW = 1 << 19
+_SMALL_NUMBER = 1e6  # a column that starts below this seldom passes the range of a long
 _USUAL_DELIMITERS = "\t,;|"
 _UNIT_SEPARATOR = "\x1f"
 _DECIMAL_COMMA_ADVICE = (
@@ -177,7 +178,8 @@ def _large_columns(
     for index, fields in enumerate(zip_longest(*rows, fillvalue=""), -dialect.columns[0]):
         numbers = parse_numbers([field if field.strip() else "." for field in fields])
         if plain_numbers and index not in dialect.string_columns and not np.isnan(numbers).any():
-            kinds.append("fractions" if has_fraction(numbers) else "whole")
+            is_small = np.abs(numbers[numbers < MISSING]).max(initial=0) < _SMALL_NUMBER
+            kinds.append("fractions" if is_small and has_fraction(numbers) else "numbers")
         else:
             kinds.append("distinct" if len(set(fields)) > 0.95 * len(fields) else "repeated")
     found = read_csv_columns(content, dialect.delimiter or ",", dialect.first_line, kinds, dialect.fractional)
