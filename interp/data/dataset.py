@@ -6,13 +6,15 @@ from itertools import takewhile
 
 import numpy as np
 
+from interp.data.derived import Derived
 from interp.data.formats import format_value
 from interp.data.variable import Variable
 from interp.errors import StataError, already_defined, invalid_name, variable_not_found
 from interp.language.words import is_variable_name
 from interp.stats.arrays import Array, Ints, Rows, row_mask
+from interp.stats.blockwise import is_worth_holding
 from interp.stats.gather import gathered, is_scattered
-from interp.stats.grouping import in_order, sort_order
+from interp.stats.grouping import in_order, on_rows, sort_order
 from interp.stats.threads import map_threads
 
 MAX_VARIABLES = 120_000
@@ -165,6 +167,25 @@ class Dataset:
         self._move(taken(self, rows), lambda cells: cells.take(rows), len(rows))
         if not in_order:
             self.sorted_by = ()
+
+    def seen_at(self, rows: Array, *, in_order: bool = True) -> "Dataset":
+        """A copy with `take_rows`. Long numeric variables are not copied, but read through these."""
+
+        def seen(variable: Variable) -> Variable:
+            if variable.is_string:
+                return variable.rearranged(lambda cells: on_rows(cells, rows))
+            has_missing = None if variable.has_missing else False
+            return Derived.like(
+                variable, len(rows), lambda part: variable.cells_at(rows[part]), has_missing=has_missing
+            )
+
+        twin = self.copy()
+        if is_worth_holding(len(rows)):
+            twin.take_rows(rows.astype(np.intp, copy=False))
+        else:
+            twin._move(list(map(seen, self)), lambda cells: on_rows(cells, rows), len(rows))
+        twin.sorted_by = self.sorted_by if in_order else ()
+        return twin
 
     def rearrange(self, move: Callable[[Array], Array], nobs: int) -> None:
         """`Variable.rearranged` of every variable. The caller sees to `sorted_by`."""

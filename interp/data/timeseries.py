@@ -1,22 +1,28 @@
 """Lags, leads and differences, on the time and panel variables that `tsset` records."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from interp.data.dataset import Dataset
+from interp.data.derived import Derived
 from interp.data.formats import format_value
+from interp.data.storage import NUMERIC_TYPES, narrow
 from interp.data.variable import Variable
 from interp.errors import StataError, type_mismatch
 from interp.language.patterns import lazy_pattern
-from interp.stats.arrays import Array, Floats, Ints, blocks
-from interp.stats.grouping import in_order, run_flags
+from interp.stats.arrays import Array, Ints, Rows
+from interp.stats.grouping import in_order
+from interp.stats.lags import Periods
 from interp.stats.scans import blanked
-from interp.stats.threads import map_threads
 
 _OPERATOR = lazy_pattern(r"([LFDS])(\d*)")
-_BLOCK_ROWS = 1 << 15
-_NEAR_ROWS = 12  # up to this many rows back, comparing shifted columns beats searching
+_MOST_DERIVED_DIFFERENCES = 2  # each doubles the work of reading a row
+# By time and then panel variable, which never change.
+_SHORTEST_STEPS: WeakKeyDictionary[Variable, WeakKeyDictionary[Variable, float]] = WeakKeyDictionary()
 
 
 class Timeline(NamedTuple):
@@ -67,16 +73,32 @@ def operated(data: Dataset, name: str, operators: str) -> Variable:
         return variable
     if variable.is_string:
         raise type_mismatch()
-    result = variable
+    result, differences = variable, 0
     for letter, digits in _OPERATOR.findall(operators):
         count = int(digits or 1)
-        if letter in "LF":
-            result = result.pick(lagged_rows(data, count if letter == "L" else -count))
-            continue
-        source = lagged_rows(data, 1 if letter == "D" else count)
-        for _ in range(min(count, data.nobs) if letter == "D" else 1):
-            result = result.with_values(result.numbers() - result.pick(source).numbers(), "double")
-    return result.but(name=f"{operators}.{variable.name}", format=variable.format, label="")
+        sources = lagged_rows(data, {"F": -count, "D": 1}.get(letter, count))
+        for _ in range(max(min(count, data.nobs), 1) if letter == "D" else 1):
+            differences += letter in "DS"
+            if differences > _MOST_DERIVED_DIFFERENCES:
+                result = result.but()
+            cells, type_ = (_lagged, variable.type) if letter in "LF" else (_differenced, "double")
+            model = variable.but(name=f"{operators}.{variable.name}", type=type_, label="")
+            result = Derived.like(model, data.nobs, partial(cells, result, sources), has_missing=True)
+    return result
+
+
+def _lagged(variable: Variable, sources: Callable[[Rows], Ints], rows: Rows) -> Array:
+    found = sources(rows)
+    cells = variable.cells_at(np.maximum(found, 0))
+    cells[np.flatnonzero(found < 0)] = NUMERIC_TYPES[variable.type].missing
+    return cells
+
+
+def _differenced(variable: Variable, sources: Callable[[Rows], Ints], rows: Rows) -> Array:
+    found = sources(rows)
+    return narrow(
+        blanked(variable.numbers(rows) - variable.numbers(np.maximum(found, 0)), found < 0), "double"
+    )
 
 
 def timeline_of(data: Dataset) -> Timeline:
@@ -87,25 +109,20 @@ def timeline_of(data: Dataset) -> Timeline:
     return timeline
 
 
-def lagged_rows(data: Dataset, periods: int) -> Ints:
-    """For each row, the row of its panel that is `periods` earlier; -1 where there is none."""
+def lagged_rows(data: Dataset, periods: int) -> Callable[[Rows], Ints]:
+    """A function that gives, for some rows, that of the panel which is `periods` earlier, or -1."""
     timeline = timeline_of(data)
-    time, shift = data[timeline.time], periods * timeline.delta
-    panels = data[timeline.panel].array if timeline.panel else np.zeros(data.nobs, np.int8)
-    if not (data.is_sorted_by(timeline.keys) or in_order([panels, time.array])):
-        raise StataError(5, "not sorted", hint=f"sort {' '.join(timeline.keys)}")
-
-    def shortest_step(part: slice) -> float:
-        rows = slice(part.start, part.stop + 1)
-        steps = blanked(np.diff(time.numbers(rows)), panels[rows][1:] != panels[part])
-        return float(np.fmin.reduce(steps, initial=np.inf))
-
-    shortest = min(map_threads(shortest_step, blocks(data.nobs - 1, _BLOCK_ROWS)), default=np.inf)
-    if shortest == 0:
+    time, panel = data[timeline.time], data[timeline.panel or timeline.time]
+    line = Periods(time.numbers, panel.array if timeline.panel else None, data.nobs)
+    known = _SHORTEST_STEPS.setdefault(time, WeakKeyDictionary())
+    if panel not in known:
+        if not (data.is_sorted_by(timeline.keys) or in_order([panel.array, time.array])):
+            raise StataError(5, "not sorted", hint=f"sort {' '.join(timeline.keys)}")
+        known[panel] = line.shortest_step()
+    if not known[panel]:
         raise repeated_times(timeline)
-    if 0 < abs(shift) / shortest <= _NEAR_ROWS:
-        return _nearby(time, panels, shift, int(abs(shift) / shortest))
-    return _searched(time.numbers(), panels, shift)
+    shift = periods * timeline.delta
+    return partial(line.sources, shift, int(min(abs(shift) / known[panel], data.nobs)))
 
 
 def repeated_times(timeline: Timeline) -> StataError:
@@ -114,32 +131,3 @@ def repeated_times(timeline: Timeline) -> StataError:
         f"repeated time values {'within panel' if timeline.panel else 'in sample'}",
         hint=f"see duplicates list {' '.join(timeline.keys)}",
     )
-
-
-def _nearby(time: Variable, panels: Array, shift: float, farthest: int) -> Ints:
-    source, way = np.empty(len(time), np.intp), -1 if shift > 0 else 1
-
-    def search(part: slice) -> None:
-        around = slice(max(part.start - farthest, 0), min(part.stop + farthest, len(time)))
-        times, owners = time.numbers(around), panels[around]
-        distances = np.zeros(len(times), np.int8)
-        for distance in range(1, farthest + 1):
-            here, there = (slice(distance, None), slice(None, -distance))[::-way]
-            paired = (times[here] - times[there] == shift) & (owners[here] == owners[there])
-            distances[here] += paired * np.int8(distance)
-        found = distances[part.start - around.start : part.stop - around.start]
-        source[part] = (np.arange(part.start + 1, part.stop + 1) + way * found) * (found > 0) - 1
-
-    map_threads(search, blocks(len(time), _BLOCK_ROWS))
-    return source
-
-
-def _searched(times: Floats, panels: Array, shift: float) -> Ints:
-    known, source = np.flatnonzero(~np.isnan(times)), np.full(len(times), -1)
-    if len(known):
-        # Complex numbers order by real and then imaginary part, as the rows do by panel and then time.
-        places = np.cumsum(run_flags([panels]))[known] + 1j * times[known]
-        wanted = places - 1j * shift
-        found = np.minimum(np.searchsorted(places, wanted), len(known) - 1)
-        source[known] = np.where(places[found] == wanted, known[found], -1)
-    return source

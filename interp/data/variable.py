@@ -224,6 +224,9 @@ class Variable:
         """A number for each row, which stands for its value wherever it is moved."""
         return self.stored.cells if isinstance(self.stored, Strings) else self.stored
 
+    def cells_at(self, rows: Rows) -> Array:
+        return select(self.cells, rows)
+
     def with_cells(self, cells: Array) -> "Variable":
         return self.but(stored=self.stored.with_cells(cells) if isinstance(self.stored, Strings) else cells)
 

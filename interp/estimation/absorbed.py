@@ -21,7 +21,7 @@ from interp.estimation.span import Regression, Span, distinct_columns, joint_chi
 from interp.estimation.variance import Vce
 from interp.stats.absorption import Absorption, Effect, NoConvergence, Precision, absorb
 from interp.stats.arrays import Floats, Rows, rows_where, rows_within
-from interp.stats.grouping import group_codes
+from interp.stats.grouping import narrow_codes
 from interp.stats.least_squares import triangle_of
 from interp.stats.wald import nonsingular_rows
 
@@ -55,7 +55,7 @@ class Within(NamedTuple):
             return values
 
         try:
-            absorption = absorb(column_at, len(columns), effects, sample.weights, precision)
+            absorption = absorb(column_at, len(columns), effects, sample.block_weights, precision)
         except NoConvergence:
             raise StataError(430, "convergence not achieved", hint="try a larger iterate()") from None
 
@@ -76,7 +76,7 @@ class Within(NamedTuple):
     def pooled(self, loadings: Floats | None = None) -> Floats:
         """A root of the cross products before one effect was absorbed: of the columns, or of `loadings`."""
         loadings = np.eye(len(self.span.columns)) if loadings is None else loadings
-        sizes = self.effects[0].sums(self.span.sample.weights)
+        sizes = self.effects[0].sums(self.span.sample.block_weights)
         between = loadings[1:].T @ self.absorption.coefficients[0] * np.sqrt(sizes)
         return np.vstack([self.span.root @ loadings, between.T])
 
@@ -163,7 +163,7 @@ def small_sample_variance(
 
 def effect_of(variables: Sequence[Variable], rows: Rows) -> Effect:
     """An intercept for each combination of the variables."""
-    return Effect(*group_codes([variable.sort_key(rows) for variable in variables]))
+    return Effect(*narrow_codes([variable.sort_key(rows) for variable in variables]))
 
 
 @dataclass(frozen=True, eq=False)

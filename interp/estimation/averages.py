@@ -10,9 +10,10 @@ from interp.estimation.collinearity import factor_columns
 from interp.estimation.columns import Column
 from interp.estimation.design import Regressors
 from interp.estimation.estimates import Estimates
-from interp.estimation.quantity import Design, Quantity, Setting, offset_at, part_of
+from interp.estimation.quantity import Design, Quantity, Setting, offset_at
 from interp.estimation.sample import Sample
 from interp.stats.arrays import Floats, Mask, Rows, row_numbers, rows_within
+from interp.stats.blockwise import part_of
 from interp.stats.differences import Derivatives, LogDerivatives
 from interp.stats.threads import map_threads
 

@@ -112,10 +112,10 @@ class _BetweenCuts(NamedTuple):
     link: Link
     is_bounded: Mask  # for each row, whether there is a cutpoint below and above
 
-    def log_likelihoods(self, indexes: Floats, part: slice) -> Floats:
+    def log_likelihoods(self, indexes: Floats, part: Rows) -> Floats:
         return np.log(self._probabilities(indexes, part))
 
-    def derivatives(self, indexes: Floats, part: slice) -> tuple[Floats, Floats]:
+    def derivatives(self, indexes: Floats, part: Rows) -> tuple[Floats, Floats]:
         scale = self.is_bounded[:, part] * [[-1.0], [1.0]] / self._probabilities(indexes, part)
         density, slope = self.link.slopes(indexes, self.link.mean(indexes))
         first = scale * density
@@ -123,7 +123,7 @@ class _BetweenCuts(NamedTuple):
         second[[0, 1], [0, 1]] -= scale * slope
         return first, second
 
-    def _probabilities(self, indexes: Floats, part: slice) -> Floats:
+    def _probabilities(self, indexes: Floats, part: Rows) -> Floats:
         return _area(self.link, *np.where(self.is_bounded[:, part], indexes, [[-np.inf], [np.inf]]))
 
 
@@ -208,10 +208,10 @@ class MultinomialDensity(NamedTuple):
 
     codes: Ints  # the position of each row's equation; -1 for the base
 
-    def log_likelihoods(self, indexes: Floats, part: slice) -> Floats:
+    def log_likelihoods(self, indexes: Floats, part: Rows) -> Floats:
         return self._log_shares(indexes)[self.codes[part], np.arange(indexes.shape[1])]
 
-    def derivatives(self, indexes: Floats, part: slice) -> tuple[Floats, Floats]:
+    def derivatives(self, indexes: Floats, part: Rows) -> tuple[Floats, Floats]:
         shares, each = np.exp(self._log_shares(indexes)[:-1]), np.arange(len(indexes))
         second = -shares[:, None] * shares
         second[each, each] += shares

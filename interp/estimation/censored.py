@@ -13,6 +13,7 @@ from interp.estimation.likelihood import Equation, Likelihood
 from interp.estimation.limits import LIMITED_STATISTICS, limited_prediction, limited_response
 from interp.estimation.sample import Sample
 from interp.stats.arrays import Array, Floats, Mask, Rows
+from interp.stats.blockwise import Values, computed
 from interp.stats.distributions import normal_cdf, special
 from interp.stats.least_squares import factorize, solve
 from interp.stats.newton import Limits, Maximum
@@ -29,10 +30,10 @@ def mills_ratio(z: Floats) -> Floats:
 class CensoredDensity(NamedTuple):
     """The indexes are the mean and the variance."""
 
-    y: Floats  # the limit, where it is censored
+    y: Values  # the limit, where it is censored
     sides: Array  # 1 if censored from below, -1 if from above, and otherwise 0
 
-    def log_likelihoods(self, indexes: Floats, part: slice) -> Floats:
+    def log_likelihoods(self, indexes: Floats, part: Rows) -> Floats:
         sigma, sides = np.sqrt(indexes[1, 0]), self.sides[part]
         z = (self.y[part] - indexes[0]) / sigma
         values: Floats = -z * z / 2 - np.log(sigma) - _LOG_ROOT_TWO_PI
@@ -40,7 +41,7 @@ class CensoredDensity(NamedTuple):
         values[censored] = special().log_ndtr((z * sides).take(censored))
         return values
 
-    def derivatives(self, indexes: Floats, part: slice) -> tuple[Floats, Floats]:
+    def derivatives(self, indexes: Floats, part: Rows) -> tuple[Floats, Floats]:
         variance, sides = indexes[1, 0], self.sides[part]
         sigma = np.sqrt(variance)
         z, censored = (self.y[part] - indexes[0]) / sigma, np.flatnonzero(sides != 0)
@@ -64,26 +65,29 @@ def tobit_maximum(
     limits: Limits,
 ) -> tuple[Likelihood, Maximum]:
     """From least squares that ignores the censoring, and in units of its residuals."""
-    mean, y = equations[0], density.y if offset is None else density.y - offset
+    mean, raw = equations[0], density.y
+    y = raw if offset is None else computed(len(raw), lambda places: raw[places] - offset[places])
     if len(y) <= mean.width:
         raise insufficient_observations()
 
     def fill(part: slice, out: Floats) -> None:
         out[:-1], out[-1] = mean.basis(part), y[part]
 
-    factor = factorize(fill, len(y), mean.width + 1, sample.weights, centre=False)
+    factor = factorize(fill, len(y), mean.width + 1, sample.block_weights, centre=False)
     squares = solve(factor.triangle, np.ones(mean.width, bool))
     if squares.residual_ss <= 1e-24 * squares.model_ss:
         raise StataError(430, "convergence not achieved", hint="the regressors fit the outcome exactly")
     unit = np.sqrt(squares.residual_ss / factor.total_weight)
-    likelihood = Likelihood(equations, density._replace(y=y / unit), sample)
+    likelihood = Likelihood(
+        equations, density._replace(y=computed(len(y), lambda places: y[places] / unit)), sample
+    )
     likelihood.root *= np.append(np.full(mean.width, unit), unit**2)
     likelihood.constant = -np.log(unit) * weighted_count(likelihood, density.sides == 0)
     return likelihood, likelihood.maximum(np.append(squares.slopes / unit, 1), limits)
 
 
 def weighted_count(likelihood: Likelihood, flags: Mask) -> float:
-    return float(flags.sum() if likelihood.weights is None else likelihood.weights @ flags)
+    return likelihood.total(flags.__getitem__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,16 +130,16 @@ class TobitModel(_NormalModel):
 class SelectionDensity(NamedTuple):
     """The indexes are the outcome's mean, that of selection, atanh(rho) and ln(sigma)."""
 
-    y: Floats  # any number where it is not selected
+    y: Values  # any number where it is not selected
     selected: Mask
 
-    def log_likelihoods(self, indexes: Floats, part: slice) -> Floats:
+    def log_likelihoods(self, indexes: Floats, part: Rows) -> Floats:
         z, q = self._standardized(indexes, part)
         density = -z * z / 2 - indexes[3] - _LOG_ROOT_TWO_PI
         values: Floats = special().log_ndtr(q) + self.selected[part] * density
         return values
 
-    def derivatives(self, indexes: Floats, part: slice) -> tuple[Floats, Floats]:
+    def derivatives(self, indexes: Floats, part: Rows) -> tuple[Floats, Floats]:
         (z, q), seen = self._standardized(indexes, part), self.selected[part] * 1.0
         cosh, sinh, sigma = np.cosh(indexes[2, 0]), np.sinh(indexes[2, 0]), np.exp(indexes[3, 0])
         ratio, zero = mills_ratio(q), np.zeros(len(z))
@@ -158,7 +162,7 @@ class SelectionDensity(NamedTuple):
             second[row, column] = second[column, row] = second[row, column] - curvature
         return first, second
 
-    def _standardized(self, indexes: Floats, part: slice) -> tuple[Floats, Floats]:
+    def _standardized(self, indexes: Floats, part: Rows) -> tuple[Floats, Floats]:
         """The outcome's error, and the probit of what happened to the row given that error."""
         selected, athrho = self.selected[part], indexes[2, 0]
         z = selected * (self.y[part] - indexes[0]) * np.exp(-indexes[3, 0])

@@ -30,14 +30,14 @@ def factor_columns(data: Dataset, columns: Sequence[Column], sample: Sample, *, 
     key = many_levelled(columns, sample.size)
     if key is None:
         return factorize(
-            _filler(regressors, sample), sample.size, len(columns), sample.weights, centre=centre
+            _filler(regressors, sample), sample.size, len(columns), sample.block_weights, centre=centre
         )
-    codes, examples = distinct_rows([regressors.variables[key].array[sample.rows]])
+    codes, examples = distinct_rows([regressors.variables[key].cells_at(sample.rows)], narrow=True)
     # Some column must be read row by row, even if all are dummies.
     varying = np.flatnonzero([not index or dummy_of(column) != key for index, column in enumerate(columns)])
     fill = _filler(Regressors(data, [columns[index] for index in varying.tolist()]), sample)
     by_group = regressors.matrix(rows_at(sample.rows, examples))
-    return factorize_grouped(fill, codes, by_group, varying, sample.weights, centre=centre)
+    return factorize_grouped(fill, codes, by_group, varying, sample.block_weights, centre=centre)
 
 
 def _filler(regressors: Regressors, sample: Sample) -> Fill:

@@ -6,9 +6,10 @@ from interp.data.dataset import Dataset
 from interp.data.varlist import expand_terms
 from interp.errors import StataError
 from interp.estimation.columns import Column, parse_column
-from interp.estimation.design import Regressors
+from interp.estimation.design import Regressors, column_values
 from interp.estimation.estimates import Estimates
-from interp.stats.arrays import Floats, Rows
+from interp.stats.arrays import Floats, Rows, rows_within
+from interp.stats.blockwise import Values, computed, whole
 
 
 def live_columns(columns: Sequence[Column]) -> list[Column]:
@@ -17,8 +18,13 @@ def live_columns(columns: Sequence[Column]) -> list[Column]:
 
 
 def outcome_values(fit: Estimates, data: Dataset, rows: Rows) -> Floats:
-    outcome: Floats = Regressors(data, [parse_column(fit.macro("depvar"))]).matrix(rows)[0]
-    return outcome
+    return whole(column_values(data, parse_column(fit.macro("depvar")), rows))
+
+
+def residual_values(fit: Estimates, data: Dataset, rows: Rows) -> Values:
+    """Of a model with one equation and no offset."""
+    y, x = column_values(data, parse_column(fit.macro("depvar")), rows), Regressors(data, fit.columns)
+    return computed(len(y), lambda places: y[places] - x.times(fit.b, rows_within(rows, places)))
 
 
 def component(fit: Estimates, data: Dataset, rows: Rows, varlist: str) -> Floats:

@@ -11,12 +11,14 @@ from interp.estimation.collinearity import mark_omitted
 from interp.estimation.columns import Column
 from interp.estimation.design import Regressors
 from interp.estimation.estimates import Estimates, Model, Prediction
-from interp.estimation.likelihood import Likelihood
+from interp.estimation.group_likelihood import Block, GroupLikelihood
 from interp.estimation.sample import Sample
+from interp.stats.absorption import Effect
 from interp.stats.arrays import Floats, Ints, Mask, Rows
+from interp.stats.blockwise import add_up
 from interp.stats.conditional_logit import Choices
 from interp.stats.grouping import first_rows, group_codes
-from interp.stats.least_squares import factorize_columns
+from interp.stats.least_squares import factorize_read
 from interp.stats.links import Logit
 from interp.stats.newton import Point
 
@@ -58,59 +60,73 @@ class ConditionalModel(Model):
 
 
 def omit_within(
-    data: Dataset, columns: Sequence[Column], sample: Sample, codes: Ints
+    data: Dataset, columns: Sequence[Column], sample: Sample, groups: Effect
 ) -> tuple[list[Column], list[Column]]:
     """The columns with those marked that add nothing within groups, and those that never vary in one."""
     live = [column for column in columns if not column.status]
     if not live:
         return list(columns), []
-    x = Regressors(data, live).matrix(sample.rows)
-    x -= x[:, first_rows(codes, int(codes.max()) + 1)[codes]]
-    fixed = [column for column, values in zip(live, x, strict=True) if not values.any()]
-    return mark_omitted(columns, factorize_columns(x, None, centre=False).triangle)[0], fixed
+    at, firsts = Regressors(data, live).reader(sample.rows), first_rows(groups.codes, groups.groups)
+
+    def deviations(places: Rows) -> Floats:
+        return np.subtract(at(places), at(firsts.take(groups.codes[places])))
+
+    triangle = factorize_read(deviations, sample.size, len(live), None, centre=False).triangle
+    fixed = [column for column, values in zip(live, triangle.T, strict=True) if not values.any()]
+    return mark_omitted(columns, triangle)[0], fixed
 
 
-class ConditionalLikelihood(Likelihood):
-    """Its units are groups, so it has no density of rows. A group's score is given to its first row."""
+class ConditionalLikelihood(GroupLikelihood):
+    """It has no density of rows."""
 
     def __init__(
-        self, slopes: Slopes, positive: Mask, codes: Ints, sample: Sample, offset: Floats | None
+        self, slopes: Slopes, positive: Mask, groups: Effect, sample: Sample, offset: Floats | None
     ) -> None:
-        super().__init__([slopes], None, sample, offset)  # type: ignore[arg-type]
-        self._order, sizes = np.argsort(codes, kind="stable"), np.bincount(codes)
-        starts, positives = np.cumsum(sizes) - sizes, np.bincount(codes[positive], minlength=len(sizes))
-        # Choosing the positives is choosing the negatives with the signs changed; take the fewer.
-        signs = np.where(2 * positives > sizes, -1.0, 1.0)[codes[self._order]]
-        self._x = slopes.basis(slice(0, sample.size))[:, self._order] * signs
-        self._offset = np.zeros(sample.size) if offset is None else offset[self._order] * signs
-        self._weights = np.ones(sample.size) if self.weights is None else self.weights[self._order]
-        self._chosen = positive[self._order] == (signs > 0)
-        self._batches = Choices.batches(starts, sizes, np.minimum(positives, sizes - positives), self.width)
-        self._observed = np.zeros(self._x.shape)  # each group's total of x over its chosen rows
-        self._observed[:, starts] = np.add.reduceat(self._x * self._chosen, starts, axis=1)
-        self._scores = self._observed
+        super().__init__([slopes], None, sample, offset, groups, 2 * slopes.width + 4)  # type: ignore[arg-type]
+        self._positive = positive
+
+    def value(self, theta: Floats) -> float:
+        def of_block(groups: slice) -> float:
+            index, _, chosen, weights, batches = self._choices(theta, block := self.block(groups))
+            logs = block.sums(index * chosen)
+            for members, batch in batches:
+                logs[members] -= batch.log_sums(index)
+            return float(logs @ weights)
+
+        return add_up(self.group_parts, of_block)
 
     def at(self, theta: Floats) -> Point:
-        index, scores = theta @ self._x + self._offset, self._observed.copy()
-        value, information = (index * self._chosen) @ self._weights, np.zeros((self.width, self.width))
-        for batch in self._batches:
-            log_sums, means, variance = batch.moments(index, self._x, self._weights[batch.starts])
-            value -= log_sums @ self._weights[batch.starts]
-            scores[:, batch.starts] -= means
+        self.latest = theta
+        sums = add_up(self.group_parts, lambda groups: self._derivatives(theta, self.block(groups))[:3])
+        return Point(*sums, lambda direction: lambda length: self.value(theta + length * direction))
+
+    def group_scores(self, theta: Floats, block: Block) -> Floats:
+        return self._derivatives(theta, block)[3]
+
+    def _derivatives(self, theta: Floats, block: Block) -> tuple[float, Floats, Floats, Floats]:
+        """The log likelihood, gradient and information, and each group's unweighted scores."""
+        index, x, chosen, weights, batches = self._choices(theta, block)
+        logs, scores, information = (
+            block.sums(index * chosen),
+            block.sums(x * chosen),
+            np.zeros((self.width,) * 2),
+        )
+        for members, batch in batches:
+            log_sums, means, variance = batch.moments(index, x, weights[members])
+            logs[members] -= log_sums
+            scores[:, members] -= means
             information += variance
-        self._scores = np.empty(scores.shape)
-        self._scores[:, self._order] = scores
+        return float(logs @ weights), scores @ weights, information, scores
 
-        def along(direction: Floats) -> Callable[[float], float]:
-            move = direction @ self._x
-            return lambda length: self._value_at(index + length * move)
-
-        return Point(float(value), scores @ self._weights, information, along)
-
-    def scores(self, theta: Floats, part: slice) -> Floats:
-        """At the last point visited, which is the maximum."""
-        return self._scores[:, part].copy()
-
-    def _value_at(self, index: Floats) -> float:
-        sums = sum(batch.log_sums(index) @ self._weights[batch.starts] for batch in self._batches)
-        return float((index * self._chosen) @ self._weights - sums)
+    def _choices(
+        self, theta: Floats, block: Block
+    ) -> tuple[Floats, Floats, Mask, Floats, list[tuple[Ints, Choices]]]:
+        """The rows' indexes and regressors, which are chosen, the groups' weights, and their batches."""
+        positive, sizes, starts = self._positive[block.places], block.sizes, block.starts
+        positives = np.add.reduceat(positive, starts, dtype=np.intp)
+        # Choosing the positives is choosing the negatives with the signs changed; take the fewer.
+        signs = np.where(2 * positives > sizes, -1.0, 1.0).repeat(sizes)
+        x, chosen = block.x * signs, positive == (signs > 0)
+        weights = np.ones(len(sizes)) if self.weights is None else self.weights[block.places][starts]
+        batches = Choices.batches(starts, sizes, np.minimum(positives, sizes - positives), self.width)
+        return theta @ x + block.offset * signs, x, chosen, weights, batches

@@ -12,12 +12,14 @@ from interp.errors import invalid_option, not_implemented
 from interp.estimation.estimates import Estimates, Model, Prediction, Request
 from interp.estimation.glm_model import GeneralizedModel
 from interp.stats.arrays import Floats, Ints, Rows
+from interp.stats.blockwise import Values
 from interp.stats.distributions import special
 from interp.stats.families import Family
-from interp.stats.grouping import distinct_rows
+from interp.stats.scans import has_fraction
 
 # Past this 1/alpha, differences of gamma functions cancel, and Stirling's series has every digit.
 _STIRLING_SIZE = 1000
+_MOST_COUNTS = 10_000
 
 
 def _probability(family: Family, argument: str) -> Callable[[Floats], Floats]:
@@ -108,31 +110,31 @@ def _polygamma_rises(y: Floats, size: float) -> tuple[Floats, Floats]:
 class NegativeBinomialDensity(NamedTuple):
     """Variance mu + alpha mu^2. The indexes are ln(mu) and ln(alpha)."""
 
-    y: Floats
-    # Counts repeat, and the gamma functions are slow.
-    distinct: Floats
-    codes: Ints
+    y: Values
+    # Counts repeat, and the gamma functions are slow. Empty unless the outcomes are whole and small.
+    counts: Floats
 
     @classmethod
-    def of(cls, y: Floats) -> "NegativeBinomialDensity":
-        codes, examples = distinct_rows([y])
-        return cls(y, y[examples], codes)
+    def of(cls, y: Values) -> "NegativeBinomialDensity":
+        largest = y.max()
+        return cls(
+            y, np.arange(0.0 if largest > min(len(y), _MOST_COUNTS) or has_fraction(y) else largest + 1)
+        )
 
-    def _counts_in(self, part: slice) -> tuple[Floats, Ints | slice]:
+    def _counts_in(self, y: Floats) -> tuple[Floats, Ints | slice]:
         """Some counts, and where each row's is among them."""
-        y = self.y[part]
-        return (self.distinct, self.codes[part]) if len(self.distinct) < len(y) else (y, slice(None))
+        return (self.counts, y.astype(np.intp)) if len(self.counts) else (y, slice(None))
 
-    def log_likelihoods(self, indexes: Floats, part: slice) -> Floats:
+    def log_likelihoods(self, indexes: Floats, part: Rows) -> Floats:
         y, (eta, log_alpha) = self.y[part], indexes
-        size, (counts, places) = np.exp(-log_alpha[0]), self._counts_in(part)
+        size, (counts, places) = np.exp(-log_alpha[0]), self._counts_in(y)
         ways = (_log_rising(counts, size) - special().gammaln(counts + 1))[places]
         values: Floats = ways + y * eta - (y + size) * np.log1p(np.exp(eta + log_alpha))
         return values
 
-    def derivatives(self, indexes: Floats, part: slice) -> tuple[Floats, Floats]:
+    def derivatives(self, indexes: Floats, part: Rows) -> tuple[Floats, Floats]:
         y, (eta, log_alpha) = self.y[part], indexes
-        mu, size, (counts, places) = np.exp(eta), np.exp(-log_alpha[0]), self._counts_in(part)
+        mu, size, (counts, places) = np.exp(eta), np.exp(-log_alpha[0]), self._counts_in(y)
         spread = mu / size
         in_eta = (y - mu) / (1 + spread)
         digammas, trigammas = (each[places] for each in _polygamma_rises(counts, size))

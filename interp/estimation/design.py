@@ -13,9 +13,9 @@ from interp.errors import StataError
 from interp.estimation.columns import Column, Factor
 from interp.estimation.dummies import Dummies, many_levelled
 from interp.stats.arrays import Floats, Rows, blocks, count_rows, rows_within
+from interp.stats.blockwise import Reader, Values, block_size, computed, holding
 from interp.stats.group_statistics import group_sizes
 from interp.stats.grouping import distinct_rows, rows_at
-from interp.stats.least_squares import block_size
 from interp.stats.threads import map_threads
 
 MAX_COLUMNS = 11_000
@@ -98,6 +98,10 @@ class Regressors:
         self.fill(rows, out)
         return out
 
+    def reader(self, rows: Rows) -> Reader:
+        """`matrix` at places among `rows`, for those who will read it often."""
+        return holding(count_rows(rows), len(self.columns), lambda part: self.matrix(rows_within(rows, part)))
+
     def parts(self, rows: Rows) -> list[slice]:
         """Blocks of `rows`, by position among them, whose matrices fit in cache."""
         return blocks(count_rows(rows), block_size(len(self.columns) + 1))
@@ -128,6 +132,11 @@ class Regressors:
         return result
 
 
+def column_values(data: Dataset, column: Column, rows: Rows) -> Values:
+    regressors = Regressors(data, [column])
+    return computed(count_rows(rows), lambda places: regressors.matrix(rows_within(rows, places))[0])
+
+
 def _too_many_columns() -> StataError:
     return StataError(908, f"too many regressors: the limit is {MAX_COLUMNS:,}")
 
@@ -144,7 +153,7 @@ def _factor_levels(data: Dataset, mentions: list[Part], rows: Rows) -> list[Fact
         raise StataError(
             109, f"{part.name}:  string variables may not be used as factor variables", part.name
         )
-    codes, examples = distinct_rows([variable.array[rows]])
+    codes, examples = distinct_rows([variable.cells_at(rows)], narrow=True)
     levels = variable.numbers(rows_at(rows, examples))
     levels, counts = levels[~np.isnan(levels)], group_sizes(codes, len(examples))[~np.isnan(levels)]
     for fault, faulty in (("noninteger", levels % 1 != 0), ("negative", levels < 0)):
@@ -218,6 +227,6 @@ def _occupied_cells(
 ) -> set[tuple[int | None, ...]]:
     if len(parts) < 2:
         return {(factor.level,) for part in parts for factor in factors[part.key]}
-    keys = [part.variable(data).array[rows] for part in parts]
-    examples = distinct_rows(keys)[1]
+    keys = [part.variable(data).cells_at(rows) for part in parts]
+    examples = distinct_rows(keys, narrow=True)[1]
     return set(zip(*(key[examples].tolist() for key in keys), strict=True))

@@ -194,14 +194,13 @@ class Estimates:
         self, data: Dataset, rows: Rows, overrides: Mapping[str, float | Floats] | None = None
     ) -> Floats:
         """The linear index of each equation, a row for each; see `Regressors` for `overrides`."""
-        indexes = np.array(
-            [
-                Regressors(data, [self.columns[index] for index in positions], overrides).times(
-                    self.b[positions], rows
-                )
-                for positions in self.equations.values()
-            ]
-        )
+        each = [
+            Regressors(data, [self.columns[index] for index in positions], overrides).times(
+                self.b[positions], rows
+            )
+            for positions in self.equations.values()
+        ]
+        indexes = each[0][None] if len(each) == 1 else np.array(each)
         indexes[0] += self.model.offset(data, rows) if self.model and self.uses_offset else 0
         return indexes
 

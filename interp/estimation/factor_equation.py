@@ -11,7 +11,7 @@ from interp.estimation.design import Regressors
 from interp.estimation.dummies import Dummies, many_levelled
 from interp.estimation.likelihood import Equation
 from interp.estimation.sample import Sample
-from interp.stats.arrays import Floats, rows_within
+from interp.stats.arrays import Floats, Rows, rows_within
 
 
 def equation_for(
@@ -46,7 +46,12 @@ class FactorEquation(Equation):
         self._codes = np.concatenate([dummies.codes(factor.numbers(rows)).astype(np.int16) for rows in parts])
 
     def basis(self, part: slice) -> Floats:
-        return np.vstack([np.arange(self._count)[:, None] == self._codes[part], self._rest.basis(part)])
+        return self.basis_at(part)
+
+    def basis_at(self, places: Rows) -> Floats:
+        return np.vstack(
+            [np.arange(self._count)[:, None] == self._codes[places], self._rest.basis_at(places)]
+        )
 
     def index(self, theta: Floats, part: slice) -> Floats:
         effects: Floats = np.append(theta[: self._count], 0)[self._codes[part]]

@@ -10,11 +10,12 @@ import numpy as np
 from interp.data.dataset import Dataset
 from interp.errors import StataError
 from interp.estimation.columns import Column, parse_column
-from interp.estimation.design import Regressors
+from interp.estimation.design import column_values
 from interp.estimation.factor_equation import equation_for
 from interp.estimation.likelihood import Likelihood
 from interp.estimation.sample import Sample
 from interp.stats.arrays import Floats, Rows, count_rows
+from interp.stats.blockwise import Values, computed, part_of, variance_of, whole
 from interp.stats.families import Family, family_named
 from interp.stats.links import link_named
 from interp.stats.newton import Limits, Maximum
@@ -44,10 +45,14 @@ class Specification:
 
     def outcome_at(self, data: Dataset, rows: Rows) -> Floats:
         """For the binomial, the proportion of successes."""
-        y = _numbers(data, self.outcome, rows)
+        return whole(self.outcomes(data, rows))
+
+    def outcomes(self, data: Dataset, rows: Rows) -> Values:
+        """The same, to be read by blocks."""
+        y, trials = column_values(data, parse_column(self.outcome), rows), self.trials_at(data, rows)
         if self.family == "bernoulli":
-            return np.abs(np.sign(y, out=y), out=y)
-        return y if self.trials == 1 else y / self.trials_at(data, rows)
+            return computed(len(y), lambda places: np.abs(np.sign(y[places])))
+        return y if self.trials == 1 else computed(len(y), lambda places: y[places] / part_of(trials, places))
 
     def offset_at(self, data: Dataset, rows: Rows) -> Floats | None:
         if not self.offset:
@@ -58,15 +63,15 @@ class Specification:
 
 class GeneralizedDensity(NamedTuple):
     family: Family
-    y: Floats
-    factor: Floats | None  # each row's trials over the dispersion, unless that is 1
+    y: Values
+    factor: Values | None  # each row's trials over the dispersion, unless that is 1
     expected: bool  # Fisher scoring
 
-    def log_likelihoods(self, indexes: Floats, part: slice) -> Floats:
+    def log_likelihoods(self, indexes: Floats, part: Rows) -> Floats:
         values = self.family.kernel(self.y[part], indexes[0])
         return values if self.factor is None else values * self.factor[part]
 
-    def derivatives(self, indexes: Floats, part: slice) -> tuple[Floats, Floats]:
+    def derivatives(self, indexes: Floats, part: Rows) -> tuple[Floats, Floats]:
         first, second = self.family.derivatives(self.y[part], indexes[0], expected=self.expected)
         if self.factor is not None:
             first, second = first * self.factor[part], second * self.factor[part]
@@ -87,7 +92,7 @@ class Problem:
         expected: bool = False,
     ) -> None:
         self.family, self.constant = spec.distribution, constant
-        self.y, self.trials = spec.outcome_at(data, sample.rows), spec.trials_at(data, sample.rows)
+        self.y, self.trials = spec.outcomes(data, sample.rows), spec.trials_at(data, sample.rows)
         self.equation = equation_for(
             data, columns, sample, parse_column(spec.outcome).term, constant=constant
         )
@@ -95,18 +100,18 @@ class Problem:
         self.dispersion = 1.0
         if spec.family in ("gaussian", "igaussian"):
             self.dispersion = (
-                float(self.y.var() / (self.y.mean() ** 3 if spec.family == "igaussian" else 1)) or 1.0
+                float(variance_of(self.y) / (self.y.mean() ** 3 if spec.family == "igaussian" else 1)) or 1.0
             )
         is_plain = self.dispersion == 1 and np.all(self.trials == 1)
         factor = None if is_plain else np.broadcast_to(self.trials / self.dispersion, count_rows(sample.rows))
         density = GeneralizedDensity(self.family, self.y, factor, expected)
         self.likelihood = Likelihood([self.equation], density, sample, spec.offset_at(data, sample.rows))
         self.likelihood.constant = self.likelihood.total(
-            lambda part: self.family.constant(self.y[part], self._trials_in(part))
+            lambda part: self.family.constant(self.y[part], self.trials_in(part))
         )
 
-    def _trials_in(self, part: slice) -> Floats | float:
-        return self.trials[part] if isinstance(self.trials, np.ndarray) else self.trials
+    def trials_in(self, part: slice) -> Floats | float:
+        return part_of(self.trials, part)
 
     def null_start(self) -> Floats:
         """No slopes. This is the constant-only maximum, if there is no offset or the model is Poisson."""
@@ -116,8 +121,8 @@ class Problem:
             def exposures(part: slice) -> Floats:
                 return np.ones(count_rows(part)) if offset is None else np.exp(offset[part])
 
-            events = self.likelihood.total(lambda part: self.y[part] * self._trials_in(part))
-            mean = events / self.likelihood.total(lambda part: exposures(part) * self._trials_in(part))
+            events = self.likelihood.total(lambda part: self.y[part] * self.trials_in(part))
+            mean = events / self.likelihood.total(lambda part: exposures(part) * self.trials_in(part))
             theta[-1] = np.nan_to_num(self.family.link.link(np.array([mean]))[0], posinf=0, neginf=0)
         return theta
 
@@ -125,7 +130,7 @@ class Problem:
         """One reweighted least-squares step from means near the outcomes."""
         link, overall = self.family.link.link, float(self.y.mean())
         return self._scoring_step(
-            lambda part: link(self.family.starting_mean(self.y[part], self._trials_in(part), overall))
+            lambda part: link(self.family.starting_mean(self.y[part], self.trials_in(part), overall))
         )
 
     def poisson_start(self) -> Floats:
@@ -145,7 +150,7 @@ class Problem:
         offset = self.likelihood.offset
 
         def sums(part: slice) -> tuple[Floats, Floats]:
-            eta, trials = index_of(part), self._trials_in(part)
+            eta, trials = index_of(part), self.trials_in(part)
             scores, weights = (
                 each * trials for each in self.family.derivatives(self.y[part], eta, expected=True)
             )
@@ -171,7 +176,7 @@ class Problem:
             y, eta, weights = self.y[part], self.index(theta, part), self.likelihood.weights
             mu, sizes = (
                 self.family.link.mean(eta),
-                self._trials_in(part) * (1 if weights is None else weights[part]),
+                self.trials_in(part) * (1 if weights is None else weights[part]),
             )
             squares = np.where(y == mu, 0, (y - mu) ** 2 / self.family.variance(eta, mu)[0])
             return float(np.sum(sizes * self.family.deviances(y, eta))), float(np.sum(sizes * squares))
@@ -180,4 +185,4 @@ class Problem:
 
 
 def _numbers(data: Dataset, name: str, rows: Rows) -> Floats:
-    return Regressors(data, [parse_column(name)]).map_blocks(lambda x: x[0], rows)
+    return whole(column_values(data, parse_column(name), rows))

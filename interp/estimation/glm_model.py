@@ -14,8 +14,9 @@ from interp.estimation.estimates import Estimates, Model, Prediction, Request
 from interp.estimation.glm import Specification
 from interp.estimation.likelihood import Equation
 from interp.estimation.sample import Sample
-from interp.stats.arrays import Floats, Rows, count_rows
-from interp.stats.batched_glm import refit_many
+from interp.stats.arrays import Array, Floats, Rows, count_rows, rows_where
+from interp.stats.batched_glm import Block, refit_many
+from interp.stats.blockwise import part_of
 from interp.stats.distributions import normal_quantile
 from interp.stats.least_squares import factorize_columns
 
@@ -120,8 +121,8 @@ def data_changed() -> StataError:
 
 
 def sample_rows(fit: Estimates, data: Dataset) -> Rows:
-    rows = np.flatnonzero(data.marked(fit.sample))
-    if not len(rows):
+    rows = rows_where(data.rows, data.marked(fit.sample))
+    if not count_rows(rows):
         raise StataError(459, "the estimation sample is no longer in memory", hint="fit the model again")
     return rows
 
@@ -192,7 +193,7 @@ class GeneralizedModel(Model):
             values = values / np.sqrt(self.scale)
         return [Prediction(values, _LABELS[statistic])]
 
-    def refit(self, fit: Estimates, data: Dataset, counts: Floats) -> Floats:
+    def refit(self, fit: Estimates, data: Dataset, counts: Array) -> Floats:
         """b for each row of `counts` (how often each sample row is taken); NaN where the fit fails."""
         rows = sample_rows(fit, data)
         fitted = [index for index, column in enumerate(fit.columns) if not column.status]
@@ -200,14 +201,16 @@ class GeneralizedModel(Model):
         equation = Equation(data, slopes, Sample(rows), "", constant=len(slopes) < len(fitted))
         if equation.width < len(fitted):
             raise data_changed()
-        thetas = refit_many(
-            self.spec.distribution,
-            equation.basis(slice(0, count_rows(rows))),
-            self.spec.outcome_at(data, rows),
+        y, offset, trials = (
+            self.spec.outcomes(data, rows),
             self.offset(data, rows),
-            counts * self.spec.trials_at(data, rows),
-            equation.parameters(fit.b[fitted]),
+            self.spec.trials_at(data, rows),
         )
+
+        def block_at(part: slice) -> Block:
+            return Block(equation.basis(part), y[part], part_of(offset, part), part_of(trials, part))
+
+        thetas = refit_many(self.spec.distribution, block_at, counts, equation.parameters(fit.b[fitted]))
         b = np.zeros((len(counts), len(fit.b)))
         b[:, fitted] = thetas @ equation.root.T
         b[np.isnan(thetas).any(axis=1)] = np.nan

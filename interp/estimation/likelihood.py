@@ -3,11 +3,9 @@
 A model supplies a Density. Maximising, variances and the iteration log are shared.
 """
 
-import operator
 import threading
 from collections.abc import Callable, Sequence
-from functools import reduce
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -20,25 +18,21 @@ from interp.estimation.design import Regressors
 from interp.estimation.estimates import Estimates, Result
 from interp.estimation.sample import Sample
 from interp.estimation.variance import Vce, score_products
-from interp.stats.arrays import Floats, blocks, count_rows, rows_within
+from interp.stats.arrays import Array, Floats, Rows, blocks, count_rows, rows_within
+from interp.stats.blockwise import CELLS_WORTH_HOLDING, Sums, Values, add_up, block_size
 from interp.stats.distributions import chi2_tail
-from interp.stats.least_squares import block_size, restrict
+from interp.stats.least_squares import restrict
 from interp.stats.newton import Limits, Maximum, NoAscent, Point, inverse_information, maximize
 from interp.stats.threads import map_threads
 from interp.stats.wald import wald_statistic
-
-_CELLS_WORTH_KEEPING = 1 << 21  # a larger design is computed afresh on each pass
-_RUNS = 24  # fixed, so that sums do not depend on the number of cores
-
-Sums = TypeVar("Sums", bound=tuple[Any, ...])
 
 
 class Density(Protocol):
     """`indexes` has a row for each equation, and a column for each sample row in `part`."""
 
-    def log_likelihoods(self, indexes: Floats, part: slice) -> Floats: ...
+    def log_likelihoods(self, indexes: Floats, part: Rows) -> Floats: ...
 
-    def derivatives(self, indexes: Floats, part: slice) -> tuple[Floats, Floats]:
+    def derivatives(self, indexes: Floats, part: Rows) -> tuple[Floats, Floats]:
         """In the indexes: the first (equation, row), and minus the second (equation, equation, row)."""
         ...
 
@@ -72,7 +66,7 @@ class Equation:
         if constant:
             self.root[-1, :-1] = -self.means @ inverse_root
         self.columns = [column._replace(equation=name) for column in marked + [CONSTANT] * constant]
-        self._keeps_all = sample.size * self.width <= _CELLS_WORTH_KEEPING
+        self._keeps_all = sample.size * self.width <= CELLS_WORTH_HOLDING  # or it is computed on each pass
         self._kept: dict[tuple[int, int], Floats] = {}
         self._latest = threading.local()  # or else each thread keeps the block that it is working on
 
@@ -97,12 +91,16 @@ class Equation:
             return kept[key]
         if not self._keeps_all:
             kept.clear()
-        x = self.regressors.matrix(rows_within(self.rows, part))
+        kept[key] = self.basis_at(part)
+        return kept[key]
+
+    def basis_at(self, places: Rows) -> Floats:
+        """The same for any places in the sample, computed afresh."""
+        x = self.regressors.matrix(rows_within(self.rows, places))
         x -= self.means[:, None]
         z = np.empty((self.width, x.shape[1]))
         np.matmul(self.whitener, x, out=z[: len(x)])
         z[len(x) :] = 1
-        kept[key] = z
         return z
 
     def index(self, theta: Floats, part: slice) -> Floats:
@@ -123,10 +121,10 @@ class Likelihood:
     """The objective of `stats.newton` for a density on some equations."""
 
     def __init__(
-        self, equations: Sequence[Equation], density: Density, sample: Sample, offset: Floats | None = None
+        self, equations: Sequence[Equation], density: Density, sample: Sample, offset: Values | None = None
     ) -> None:
         self.equations, self.density, self.sample, self.offset = equations, density, sample, offset
-        self.weights = sample.raw_weights if sample.weight_kind == "pweight" else sample.weights
+        self.weights = sample.raw_weights if sample.weight_kind == "pweight" else sample.block_weights
         self.size = float(sample.size if self.weights is None else self.weights.sum())
         self.constant = 0.0  # the part of the log likelihood that no parameter changes
         ends = np.cumsum([equation.width for equation in equations]).tolist()
@@ -148,7 +146,7 @@ class Likelihood:
             indexes[0] += self.offset[part]
         return indexes
 
-    def total(self, per_row: Callable[[slice], Floats]) -> float:
+    def total(self, per_row: Callable[[slice], Array]) -> float:
         """The weighted sum of values that are computed a block at a time."""
         return sum(map_threads(lambda part: self._weighted(per_row(part), part), self.parts))
 
@@ -170,18 +168,13 @@ class Likelihood:
         return Point(self.constant + value, gradient, information, along)
 
     def add_up(self, of_block: Callable[[slice], Sums]) -> Sums:
-        """Totals over the blocks, of which few are held at once."""
-
-        def add(first: Any, second: Any) -> Any:
-            return tuple(map(operator.add, first, second))
-
-        runs = blocks(len(self.parts), -(-len(self.parts) // _RUNS))
-        return reduce(add, map_threads(lambda run: reduce(add, map(of_block, self.parts[run])), runs))
+        return add_up(self.parts, of_block)
 
     def sums(self, first: Floats, second: Floats, part: slice) -> tuple[Floats, Floats]:
         """A block's gradient and information, from derivatives in the indexes."""
         if self.weights is not None:
-            first, second = first * self.weights[part], second * self.weights[part]
+            weights = self.weights[part]
+            first, second = first * weights, second * weights
         gradient, information = np.empty(self.width), np.empty((self.width, self.width))
         for i, (rows, equation) in enumerate(zip(self.spans, self.equations, strict=True)):
             gradient[rows] = equation.times(first[i : i + 1], part)

@@ -9,8 +9,8 @@ import numpy as np
 from interp.data.dataset import Dataset
 from interp.errors import StataError, insufficient_observations, invalid_option, no_observations
 from interp.estimation.collinearity import factor_columns, omission_notes, regress_keeps, with_omitted
-from interp.estimation.columns import CONSTANT, Column
-from interp.estimation.components import component, not_in_model, outcome_values
+from interp.estimation.columns import CONSTANT, Column, parse_column
+from interp.estimation.components import component, not_in_model, residual_values
 from interp.estimation.design import Regressors
 from interp.estimation.dummies import many_levelled
 from interp.estimation.estimates import Estimates, Model, Prediction, Request, Result
@@ -18,7 +18,8 @@ from interp.estimation.limits import LIMITED_STATISTICS, limited_prediction
 from interp.estimation.sample import Sample
 from interp.estimation.variance import Meat, Vce, score_products
 from interp.language.words import match_keyword
-from interp.stats.arrays import Floats, Mask, Rows, rows_within
+from interp.stats.arrays import Floats, Mask, Rows, count_rows, rows_within
+from interp.stats.blockwise import Reader, holding, whole
 from interp.stats.distributions import critical_value
 from interp.stats.influence import Influence
 from interp.stats.least_squares import Factor, Solution, is_inexact, refine, solve
@@ -62,12 +63,24 @@ class LinearModel(Model):
     def whiten(self, x: Floats) -> Floats:
         return self.whitener.T @ (x - self.means[:, None])
 
+    def whitened(self, fit: Estimates, data: Dataset, rows: Rows) -> Reader:
+        """The orthonormal regressors, with the residuals under them."""
+        b = fit.b[[not column.status for column in fit.columns]]
+        regressors = Regressors(data, [*self.regressors, parse_column(fit.macro("depvar"))])
+
+        def at(places: Rows) -> Floats:
+            block = regressors.matrix(rows_within(rows, places))
+            block[-1] -= b @ block[:-1]
+            block[:-1] = self.whiten(block[:-1])
+            return block
+
+        return holding(count_rows(rows), len(b) + 1, at)
+
     def leverages(self, data: Dataset, rows: Rows) -> Floats:
         return Regressors(data, self.regressors).map_blocks(lambda x: (self.whiten(x) ** 2).sum(axis=0), rows)
 
     def residuals(self, fit: Estimates, data: Dataset, rows: Rows) -> Floats:
-        residuals: Floats = outcome_values(fit, data, rows) - fit.indexes(data, rows)[0]
-        return residuals
+        return whole(residual_values(fit, data, rows))
 
     def influence(self, fit: Estimates, data: Dataset, rows: Rows) -> Influence:
         """For an unweighted or frequency-weighted fit."""
@@ -154,7 +167,7 @@ def fit_linear(
     rss = solution.residual_ss
     if is_inexact(factor.triangle, keep, solution):
         slopes, rss = refine(
-            _block_reader(data, model, outcome, sample), sample.size, slopes, model.root, sample.weights
+            _block_reader(data, model, outcome, sample), sample.size, slopes, model.root, sample.block_weights
         )
     if is_rounding(rss, solution.model_ss) or nobs == len(slopes):
         rss = 0.0
@@ -263,7 +276,7 @@ def _sandwich(
     data: Dataset, model: LinearModel, outcome: Column, b: Floats, sample: Sample, vce: Vce, *, is_exact: bool
 ) -> tuple[Floats, dict[str, Result]]:
     block_at, constant = _block_reader(data, model, outcome, sample), model.has_constant
-    weights, nobs, rank = sample.weights, sample.nobs, len(b)
+    weights, nobs, rank = sample.block_weights, sample.nobs, len(b)
 
     def scores(part: slice) -> Floats:
         block = block_at(part)

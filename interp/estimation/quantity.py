@@ -10,6 +10,7 @@ from interp.estimation.columns import CONSTANT, Column, Factor
 from interp.estimation.design import Regressors
 from interp.estimation.estimates import Estimates
 from interp.stats.arrays import Floats, Rows, count_rows, rows_within
+from interp.stats.blockwise import part_of
 from interp.stats.differences import Derivatives, Function, best_steps
 
 # What stands in for variables, by `Factor.key`: a number, a share for each level, or a value for every row.
@@ -129,10 +130,6 @@ class Design:
 def offset_at(fit: Estimates, data: Dataset, quantity: Quantity, rows: Rows) -> Floats | float:
     is_used = any(index.has_offset for index in quantity.indexes)
     return fit.model.offset(data, rows) if fit.model and is_used else 0.0
-
-
-def part_of(offset: Floats | float, part: slice) -> Floats | float:
-    return offset[part] if isinstance(offset, np.ndarray) else offset
 
 
 def rowwise(fit: Estimates, data: Dataset, quantity: Quantity, rows: Rows) -> tuple[Floats, Floats]:

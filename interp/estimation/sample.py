@@ -8,6 +8,7 @@ import numpy as np
 from interp.data.variable import Variable
 from interp.errors import StataError
 from interp.stats.arrays import Floats, Mask, Rows, count_rows, rows_where
+from interp.stats.blockwise import Values, computed, whole
 from interp.stats.scans import has_fraction
 
 
@@ -44,7 +45,16 @@ class Sample(NamedTuple):
     @property
     def weights(self) -> Floats | None:
         """Weights that sum to `nobs`."""
-        return None if self.raw_weights is None else self.raw_weights * (self.nobs / (self.weight_sum or 1))
+        return None if (weights := self.block_weights) is None else whole(weights)
+
+    @property
+    def block_weights(self) -> Values | None:
+        """The same, to be read by blocks."""
+        raw = self.raw_weights
+        if raw is None or self.weight_kind in ("fweight", "iweight"):
+            return raw
+        scale = self.size / (self.weight_sum or 1)
+        return computed(self.size, lambda places: raw[places] * scale)
 
     def where(self, keep: Mask) -> "Sample":
         if keep.all():

@@ -14,9 +14,10 @@ from interp.estimation.glm import GeneralizedDensity, Specification
 from interp.estimation.likelihood import Equation, Likelihood, likelihood_estimates
 from interp.estimation.sample import Sample
 from interp.estimation.variance import Vce
-from interp.stats.arrays import Floats, Mask
+from interp.stats.arrays import Floats, Mask, Rows
+from interp.stats.blockwise import Values, computed
 from interp.stats.distributions import chi2_tail, normal_quantile
-from interp.stats.least_squares import factorize_columns, independent_columns, solve
+from interp.stats.least_squares import factorize, independent_columns, solve
 from interp.stats.newton import Limits, Maximum
 from interp.stats.wald import symmetric_inverse, wald_statistic
 
@@ -39,47 +40,53 @@ class SelectedEquation(Equation):
         super().__init__(data, columns, sample.where(selected), name, constant=constant)
         self.rows, self._selected = sample.rows, selected
 
-    def basis(self, part: slice) -> Floats:
-        return np.where(self._selected[part], super().basis(part), 0)
+    def basis_at(self, places: Rows) -> Floats:
+        return np.where(self._selected[places], super().basis_at(places), 0)
 
 
 class Heckman:
     """Fits the probit and the regression on its inverse Mills ratio, from which both estimators start."""
 
     def __init__(
-        self, data: Dataset, equations: tuple[Equation, Equation], y: Floats, selected: Mask, sample: Sample
+        self, data: Dataset, equations: tuple[Equation, Equation], y: Values, selected: Mask, sample: Sample
     ) -> None:
         self.data, (self.outcome, self.selection), self.sample = data, equations, sample
-        self.density, whole = SelectionDensity(np.where(selected, y, 0), selected), slice(0, sample.size)
+        seen = computed(len(y), lambda places: np.where(selected[places], y[places], 0))
+        self.density, flags = (
+            SelectionDensity(seen, selected),
+            computed(len(y), lambda places: selected[places] * 1.0),
+        )
         bernoulli = GeneralizedDensity(
-            Specification("", "bernoulli", "probit").distribution, selected.astype(float), None, False
+            Specification("", "bernoulli", "probit").distribution, flags, None, False
         )
         probit = self._probit_likelihood = Likelihood([self.selection], bernoulli, sample)
-        start = np.zeros(probit.width)
-        start[-1] = (
-            normal_quantile(np.average(selected, weights=probit.weights))
-            * self.selection.columns[-1].is_constant
-        )
+        start, count = np.zeros(probit.width), weighted_count(probit, selected)
+        start[-1] = normal_quantile(count / probit.size) * self.selection.columns[-1].is_constant
         self.probit = probit.maximum(start, Limits())
-        self.w = self.selection.basis(whole)[:, selected]
-        index = self.probit.theta @ self.w
-        self.x = np.vstack([self.outcome.basis(whole)[:, selected], mills_ratio(index)])
-        if self.x.shape[1] <= len(self.x):
+        if np.count_nonzero(selected) <= self.outcome.width + 1:
             raise insufficient_observations()
-        weights = None if probit.weights is None else probit.weights[selected]
-        factor = factorize_columns([*self.x, y[selected]], weights, centre=False)
+
+        def fill(part: slice, out: Floats) -> None:
+            out[:-1], out[-1] = self._second_step(part)[0], seen[part]
+
+        factor = factorize(fill, len(y), self.outcome.width + 2, probit.weights, centre=False)
         keep = independent_columns(factor.triangle[:-1, :-1], in_order=True)
         if not keep.all():
             hint = "the selection equation needs a regressor that the outcome's does not span"
             raise StataError(498, "the inverse Mills ratio is collinear with the regressors", hint=hint)
         self.second = solve(factor.triangle, keep)
-        self.deltas, covariance = self.x[-1] * (self.x[-1] + index), self.second.slopes[-1]
-        variance = self.second.residual_ss / factor.total_weight
-        self.sigma = float(np.sqrt(variance + covariance**2 * np.average(self.deltas, weights=weights)))
+        deltas, covariance = probit.total(lambda part: self._second_step(part)[1]), self.second.slopes[-1]
+        self.sigma = float(np.sqrt((self.second.residual_ss + covariance**2 * deltas) / count))
         self.rho = float(covariance / self.sigma)
-        variance = (factor.triangle[-2:, -1] ** 2).sum() / factor.total_weight  # without the Mills ratio
-        normal = -factor.total_weight * (np.log(2 * np.pi * variance) + 1) / 2
+        variance = (factor.triangle[-2:, -1] ** 2).sum() / count  # without the Mills ratio
+        normal = -count * (np.log(2 * np.pi * variance) + 1) / 2
         self.independent = float(self.probit.point.value + normal)  # the log likelihood when rho is zero
+
+    def _second_step(self, part: slice) -> tuple[Floats, Floats]:
+        """Its regressors, and minus the slope of the last in the probit's index; 0 where not selected."""
+        index = self.selection.index(self.probit.theta, part)
+        ratio = mills_ratio(index) * self.density.selected[part]
+        return np.vstack([self.outcome.basis(part), ratio]), ratio * (ratio + index)
 
     def first_step(self, vce: Vce) -> Estimates:
         null = self.probit.log[0][0] if self.selection.columns[-1].is_constant else None
@@ -91,15 +98,21 @@ class Heckman:
         if abs(rho) > 1:
             rho, sigma = float(np.sign(rho)), float(abs(self.second.slopes[-1]))
             notes = [f"note: two-step estimate of rho = {self.rho:.8g} is being truncated to {rho:.0f}"]
-        x, inverse = self.x, self.second.inverse_root @ self.second.inverse_root.T
+
+        def products(part: slice) -> tuple[Floats, Floats]:
+            x, deltas = self._second_step(part)
+            return (x * deltas) @ self.selection.basis(part).T, (x * (1 - rho**2 * deltas)) @ x.T
+
+        crossed, squares = self._probit_likelihood.add_up(products)
+        inverse = self.second.inverse_root @ self.second.inverse_root.T
         of_probit = symmetric_inverse(self.probit.point.information)
         # The second step's coefficients move with the probit's, by this Jacobian.
-        moves = rho * sigma * inverse @ (x * self.deltas) @ self.w.T
-        own = sigma**2 * inverse @ (x * (1 - rho**2 * self.deltas)) @ x.T @ inverse
+        moves = rho * sigma * inverse @ crossed
+        own = sigma**2 * inverse @ squares @ inverse
         columns = [*self.outcome.columns, *self.selection.columns, Column((Factor("lambda"),), "/mills")]
         live = [index for index, column in enumerate(columns) if not column.status]
         first, second = live[: self.outcome.width], live[self.outcome.width : -1]
-        to_second, to_probit = np.zeros((len(columns), len(x))), np.zeros((len(columns), len(self.w)))
+        to_second, to_probit = np.zeros((len(columns), len(own))), np.zeros((len(columns), len(of_probit)))
         to_second[first, :-1], to_second[-1, -1], to_probit[second] = (
             self.outcome.root,
             1,
@@ -118,7 +131,8 @@ class Heckman:
     def maximum_likelihood(self, vce: Vce, limits: Limits) -> tuple[Estimates, Maximum]:
         free = [Equation.free(self.data, self.sample, name) for name in ("athrho", "lnsigma")]
         # The outcome is taken in units of the two-step sigma, so that its own units cannot matter.
-        density = self.density._replace(y=self.density.y / self.sigma)
+        y = self.density.y
+        density = self.density._replace(y=computed(len(y), lambda places: y[places] / self.sigma))
         likelihood = Likelihood([self.outcome, self.selection, *free], density, self.sample)
         likelihood.root[likelihood.spans[0]] *= self.sigma
         likelihood.constant = -np.log(self.sigma) * weighted_count(likelihood, density.selected)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from interp.data.dataset import Dataset
+from interp.data.storage import NUMERIC_TYPES
 from interp.data.variable import Variable
 from interp.estimation.collinearity import with_omitted
 from interp.estimation.columns import CONSTANT, Column
@@ -20,7 +21,7 @@ from interp.estimation.linear import is_rounding
 from interp.estimation.sample import Sample
 from interp.estimation.variance import Meat, Vce, score_products
 from interp.stats.arrays import Floats, rows_within
-from interp.stats.grouping import group_codes
+from interp.stats.grouping import narrow_codes
 from interp.stats.least_squares import (
     COLLINEARITY_TOLERANCE,
     Fill,
@@ -49,7 +50,7 @@ class Span(NamedTuple):
     @classmethod
     def filled(cls, columns: Sequence[Column], fill: Fill, sample: Sample) -> "Span":
         """Of _cons and the columns that `fill` writes."""
-        factor = factorize(fill, sample.size, len(columns), sample.weights)
+        factor = factorize(fill, sample.size, len(columns), sample.block_weights)
         root = np.zeros((len(columns) + 1,) * 2)
         root[0], root[1:, 1:] = np.append(1, factor.means) * math.sqrt(factor.total_weight), factor.triangle
 
@@ -134,16 +135,26 @@ class Span(NamedTuple):
             products: Floats = (z.T @ block) * (residual.T @ block)
             return products
 
-        return score_products(scores, z.shape[1], self.sample, self.sample.weights, vce.cluster)
+        return score_products(scores, z.shape[1], self.sample, self.sample.block_weights, vce.cluster)
 
     def multiway_meat(self, z: Floats, residual: Floats, clusters: Sequence[Variable]) -> Floats:
         """By inclusion and exclusion. It need not be positive."""
         total = np.zeros((z.shape[1],) * 2)
         for size in range(1, len(clusters) + 1):
             for subset in combinations(clusters, size):
-                cells = Variable.of("", group_codes([each.sort_key() for each in subset])[0], "long")
+                cells = crossed_variable("", subset)
                 total -= (-1) ** size * self.meat(z, residual, Vce("cluster", cells)).matrix
         return total
+
+
+def crossed_variable(name: str, variables: Sequence[Variable]) -> Variable:
+    """It tells apart the combinations of the variables' values, and is missing where any of them is."""
+    if len(variables) == 1:
+        return variables[0]
+    codes = narrow_codes([each.sort_key() for each in variables])[0].astype(np.int32, copy=False)
+    for each in variables:
+        codes[each.missing()] = NUMERIC_TYPES["long"].missing
+    return Variable(name, "long", codes, NUMERIC_TYPES["long"].format)
 
 
 def distinct_columns(columns: Sequence[Column]) -> list[Column]:

@@ -3,7 +3,8 @@
 The smooth estimators give each row's *influence*, what it adds to the estimate's error, through every step.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,10 @@ from interp.data.dataset import Dataset
 from interp.errors import StataError
 from interp.estimation.columns import Column
 from interp.estimation.glm import Problem, Specification
+from interp.estimation.likelihood import Equation
 from interp.estimation.sample import Sample
 from interp.stats.arrays import Floats, Mask
-from interp.stats.links import link_named
+from interp.stats.blockwise import Values, total, whole
 from interp.stats.matching import Matching, Neighbours
 from interp.stats.newton import Limits, inverse_information
 from interp.stats.wald import nonsingular_rows
@@ -25,12 +27,9 @@ VARIANCE_NEIGHBOURS = 2  # among which a row's outcome is taken to vary by chanc
 class Propensity(NamedTuple):
     """A fitted model of treatment. Matrices have a row for each of its parameters."""
 
-    p: Floats
-    density: Floats  # the slope of p in the index
-    z: Floats
+    problem: Problem
+    theta: Floats
     variance: Floats
-    influence: Floats
-    covariates: Floats  # as they are, where z is orthonormal
 
     @classmethod
     def of(
@@ -43,62 +42,95 @@ class Propensity(NamedTuple):
         limits: Limits,
     ) -> "Propensity":
         problem = Problem(data, Specification(treatment, "bernoulli", link), columns, sample, constant=True)
-        likelihood, whole = problem.likelihood, slice(0, sample.size)
-        maximum = likelihood.maximum(problem.null_start(), limits)
+        maximum = problem.likelihood.maximum(problem.null_start(), limits)
         if not maximum.converged:
             raise StataError(430, "convergence not achieved", hint="simplify the model of treatment")
-        z, variance = problem.equation.basis(whole), inverse_information(maximum.point.information)
-        index, curve = maximum.theta @ z, link_named(link)
-        p = curve.mean(index)
-        influence = variance @ likelihood.scores(maximum.theta, whole)
-        covariates = problem.equation.regressors.matrix(sample.rows)
-        return cls(p, curve.slopes(index, p)[0], z, variance, influence, covariates)
+        return cls(problem, maximum.theta, inverse_information(maximum.point.information))
+
+    def at(self, part: slice) -> tuple[Floats, Floats]:
+        """The score, and its slope in the index."""
+        index, link = self.problem.index(self.theta, part), self.problem.family.link
+        return (p := link.mean(index)), link.slopes(index, p)[0]
+
+    def influence(self, part: slice) -> Floats:
+        return self.variance @ self.problem.likelihood.scores(self.theta, part)
+
+
+class _Arm(NamedTuple):
+    """A block of rows, as it counts towards the mean outcome at one level of treatment."""
+
+    x: Floats
+    y: Floats
+    shares: Floats  # in the average
+    fitting: Floats  # weights in the regression
+    added: Floats  # and in a mean of its residuals
+    log_slopes: Floats  # of the inverse probabilities, in the index of treatment
 
 
 class Study(NamedTuple):
-    y: Floats
+    y: Values
     treated: Mask
     on_treated: bool  # whether effects are averaged over the treated alone
-    x: Floats  # the outcome's covariates, a row for each, and then ones
+    outcome: Equation
     propensity: Propensity | None
 
     @property
     def targets(self) -> Mask:
         return self.treated | (not self.on_treated)
 
-    def potential_mean(self, level: bool, *, augmented: bool = False) -> tuple[float, Floats]:
-        """The mean outcome at one level of treatment, and its influence.
+    def potential_mean(
+        self, level: bool, *, augmented: bool = False
+    ) -> tuple[float, Callable[[slice], Floats]]:
+        """The mean outcome at one level of treatment, and its influence on a block.
 
         The weights go into the regression, or if `augmented` into a mean of its residuals.
         """
-        x, arm, shares = self.x, self.treated == level, self.targets / self.targets.sum()
-        weights, log_slopes = self._weights(level)
-        fitting = arm * (1 if augmented else weights)
-        products = (x * fitting) @ x.T
+        arm_at = partial(self._arm, level, augmented, int(np.count_nonzero(self.targets)))
+        model, width = self.propensity, self.outcome.width + 8
+
+        def moments(part: slice) -> tuple[Floats, Floats]:
+            x, y, shares, fitting, added, _ = arm_at(part)
+            return (x * fitting) @ x.T, x @ np.column_stack([fitting * y, shares - added])
+
+        products, sides = total(len(self.y), moments, width)
         if not nonsingular_rows(products).all():
             hint = "a covariate of the outcome is collinear within one level of treatment"
             raise StataError(459, "the outcome model is not identified", hint=hint)
-        fitted = np.linalg.solve(products, x @ (fitting * self.y)) @ x
-        residuals, added = self.y - fitted, arm * weights * shares * augmented
-        mean = float(shares @ fitted + added @ residuals)
-        pulls = np.linalg.solve(products, x @ (shares - added)) @ x * fitting * residuals
-        influence = shares * (fitted - mean) + added * residuals + pulls
-        if self.propensity is not None:
-            weighted = added * residuals if augmented else pulls
-            influence += self.propensity.z @ (weighted * log_slopes) @ self.propensity.influence
+        b, direction = np.linalg.solve(products, sides).T
+
+        def errors(arm: _Arm) -> tuple[Floats, Floats]:
+            """What each residual adds directly, and through the coefficients."""
+            residuals = arm.y - b @ arm.x
+            return arm.added * residuals, direction @ arm.x * arm.fitting * residuals
+
+        def sums(part: slice) -> tuple[float, Floats]:
+            direct, pulls = errors(arm := arm_at(part))
+            moved = (direct if augmented else pulls) * arm.log_slopes
+            slopes = model.problem.equation.basis(part) @ moved if model else np.zeros(0)
+            return float(arm.shares @ (b @ arm.x) + direct.sum()), slopes
+
+        mean, slopes = total(len(self.y), sums, width)
+
+        def influence(part: slice) -> Floats:
+            direct, pulls = errors(arm := arm_at(part))
+            own: Floats = arm.shares * (b @ arm.x - mean) + direct + pulls
+            return own + slopes @ model.influence(part) if model else own
+
         return mean, influence
 
-    def _weights(self, level: bool) -> tuple[Floats, Floats]:
-        """Inverse probabilities, and the slopes of their logarithms in the index of treatment."""
-        if self.propensity is None:
-            return np.ones(len(self.y)), np.zeros(len(self.y))
-        p, density = self.propensity[:2]
-        weights, slopes = (1 / p, -density / p) if level else (1 / (1 - p), density / (1 - p))
-        return (weights * p, slopes + density / p) if self.on_treated else (weights, slopes)
+    def _arm(self, level: bool, augmented: bool, targets: int, part: slice) -> _Arm:
+        shares, arm = (self.treated[part] | (not self.on_treated)) / targets, self.treated[part] == level
+        weights, slopes = np.ones(len(arm)), np.zeros(len(arm))
+        if self.propensity is not None:
+            p, density = self.propensity.at(part)
+            weights, slopes = (1 / p, -density / p) if level else (1 / (1 - p), density / (1 - p))
+            weights, slopes = (weights * p, slopes + density / p) if self.on_treated else (weights, slopes)
+        fitting, added = arm * (1.0 if augmented else weights), arm * weights * shares * augmented
+        return _Arm(self.outcome.basis(part), self.y[part], shares, fitting, added, slopes)
 
     def matched_effect(self, matching: Matching) -> tuple[float, float]:
         """And its variance, by Abadie and Imbens's formulas."""
-        y = self.y - self.y.mean()
+        y = whole(self.y) - self.y.mean()
         # As in Stata, a row counts as one of its own neighbours only when matching on the score.
         near = matching.neighbours(VARIANCE_NEIGHBOURS + (self.propensity is None))
         effects, noise = matching.effects(y), matching.within(*(arm.covariances(y, y) for arm in near))
@@ -109,7 +141,9 @@ class Study(NamedTuple):
         """What matching on an estimated score, rather than the true one, adds to the variance."""
         if self.propensity is None:
             return 0.0
-        (p, density, z, variance, _, covariates), y = self.propensity, self.y
+        y, equation, variance = whole(self.y), self.propensity.problem.equation, self.propensity.variance
+        (p, density), z = self.propensity.at(slice(0, len(y))), equation.basis(slice(0, len(y)))
+        covariates = equation.regressors.matrix(equation.rows)  # as they are, where z is orthonormal
         slopes = density / self.targets.sum()
         of_controls, of_treated = (arm.covariances(z, y) for arm in near)
         if not self.on_treated:

@@ -11,8 +11,8 @@ from interp.data.variable import Variable
 from interp.estimation.estimates import Result
 from interp.estimation.sample import Sample
 from interp.stats.arrays import Floats, blocks
-from interp.stats.grouping import group_codes
-from interp.stats.least_squares import block_size
+from interp.stats.blockwise import Values, block_size
+from interp.stats.grouping import add_by_group, narrow_codes
 from interp.stats.threads import map_threads
 
 _RUNS = 8  # fixed, so that sums do not depend on the number of cores
@@ -39,39 +39,32 @@ def score_products(
     scores: Callable[[slice], Floats],
     width: int,
     sample: Sample,
-    weights: Floats | None,
+    weights: Values | None,
     cluster: Variable | None,
 ) -> Meat:
     """The sum of outer products of weighted scores, with no small-sample factor.
 
     `scores` gives a fresh array of unweighted scores, a row for each parameter, for a block of the sample.
     """
-    codes, count = (None, None) if cluster is None else group_codes([cluster.sort_key(sample.rows)])
+    codes, count = (None, None) if cluster is None else narrow_codes([cluster.sort_key(sample.rows)])
     # A frequency weight stands for that many independent rows, so it enters once rather than squared.
-    scale = (
-        np.sqrt(weights)
-        if weights is not None and sample.weight_kind == "fweight" and codes is None
-        else weights
-    )
-    size = block_size(width) * (1 if codes is None else 4)
+    is_repeated = sample.weight_kind == "fweight" and codes is None
+    size = block_size(max(width, 8)) * (1 if codes is None else 2)
     parts = blocks(sample.size, size)
 
     def accumulate(run: slice) -> Floats:
         total = np.zeros((width, count or width))
         for part in parts[run]:
             block = scores(part)
-            if scale is not None:
-                block *= scale[part]
+            if weights is not None:
+                block *= np.sqrt(weights[part]) if is_repeated else weights[part]
             if codes is None:
                 total += block @ block.T
-            elif total.shape[1] < 4 * size:  # unlike add.at, bincount lets other threads run
-                for sums, values in zip(total, block, strict=True):
-                    sums += np.bincount(codes[part], values, len(sums))
             else:
-                for sums, values in zip(total, block, strict=True):
-                    np.add.at(sums, codes[part], values)
+                add_by_group(total, codes[part], block)
         return total
 
-    runs = 1 if (count or 0) * _RUNS > sample.size else _RUNS  # many clusters: hold their sums once
-    total = reduce(operator.iadd, map_threads(accumulate, blocks(len(parts), -(-len(parts) // runs))))
+    # Each run holds every cluster's sums, which together are to take at most four bytes a row.
+    runs = max(min(sample.size // (4 * width * (count or 1)) * 2, _RUNS), 1)
+    total = reduce(operator.iadd, map_threads(accumulate, blocks(len(parts), -(-len(parts) // runs)), 2))
     return Meat(total if codes is None else total @ total.T, count)

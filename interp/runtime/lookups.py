@@ -10,9 +10,10 @@ from interp.data.variable import Variable
 from interp.data.varlist import expand_terms
 from interp.errors import StataError, near_match, no_estimates, type_mismatch
 from interp.estimation.columns import parse_column
-from interp.estimation.design import Regressors
+from interp.estimation.design import column_values
 from interp.runtime.scope import Scope, is_string, plain
 from interp.runtime.stored import stored_result
+from interp.stats.blockwise import whole
 
 
 def only_cell(matrix: Matrix) -> float:
@@ -76,7 +77,7 @@ def operated_variable(text: str, scope: Scope) -> Variable:
         if len(terms) > 1 or any(part.is_factor and len(part.levels) != 1 for part in terms[0]):
             raise StataError(198, f"{text} stands for more than one variable", text)
         scope.memo[text] = Variable.of(
-            text, Regressors(data, [parse_column(text)]).matrix(data.rows)[0], "double"
+            text, whole(column_values(data, parse_column(text), data.rows)), "double"
         )
     variable: Variable = scope.memo[text]
     return variable

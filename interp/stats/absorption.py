@@ -1,28 +1,42 @@
 """Fixed effects, estimated from group sums rather than from indicator columns."""
 
 import math
+import operator
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from interp.stats.arrays import Floats, Ints, Mask, blocks
+from interp.stats.arrays import Array, Floats, Ints, Mask, blocks, count_rows
+from interp.stats.blockwise import Values, block_size
 from interp.stats.threads import map_threads
 
 _ROWS_WORTH_THREADS = 100_000
-_BLOCK_ROWS = 1 << 16
+_CROSSING_RUNS = 8
 
 
 class Effect(NamedTuple):
     """A coefficient for each group: an intercept, or else a slope on `values`."""
 
-    codes: Ints
+    codes: Array  # narrow
     groups: int
     values: Floats | None = None
 
-    def sums(self, terms: Floats | None, part: slice = slice(None)) -> Floats:
-        """Over some rows, of their `terms` or else of ones, times the effect's regressor."""
+    @property
+    def parts(self) -> list[slice]:
+        """Blocks of rows that repay a pass over the groups."""
+        return blocks(len(self.codes), max(block_size(4), self.groups))
+
+    def sums(self, terms: Values | Mask | None) -> Floats:
+        """Of the rows' `terms` or else of ones, times the effect's regressor."""
+        sums = np.zeros(self.groups)
+        for part in self.parts:
+            sums += self.sums_in(None if terms is None else terms[part], part)
+        return sums
+
+    def sums_in(self, terms: Array | None, part: slice) -> Floats:
         terms = terms if self.values is None else _times(terms, self.values[part])
         return np.bincount(self.codes[part], terms, self.groups).astype(float, copy=False)
 
@@ -54,12 +68,12 @@ def absorb(
     column_at: Callable[[int, slice], Floats],
     width: int,
     effects: Sequence[Effect],
-    weights: Floats | None,
+    weights: Values | None,
     precision: Precision,
 ) -> Absorption:
     """`column_at` gives a fresh copy of some rows of one column, so that none is held whole."""
     count = len(effects[0].codes)
-    parts = blocks(count, max(_BLOCK_ROWS, 2 * max(each.groups for each in effects)))
+    parts = max(effects, key=lambda each: each.groups).parts
     total = count if weights is None else weights.sum()
 
     def moments(index: int) -> tuple[float, float, list[Floats]]:
@@ -77,7 +91,7 @@ def absorb(
         for part, values, weighted in deviations(mean):
             squares += float(weighted @ values)
             for effect, of_effect in zip(effects, sums, strict=True):
-                of_effect += effect.sums(weighted, part)
+                of_effect += effect.sums_in(weighted, part)
         return origin + mean, squares, sums
 
     least = 2 if count > _ROWS_WORTH_THREADS else width + 1
@@ -93,7 +107,7 @@ def absorb(
 class _Sweep:
     """Projects off each effect in turn, there and back, knowing only the group sums."""
 
-    def __init__(self, effects: Sequence[Effect], weights: Floats | None) -> None:
+    def __init__(self, effects: Sequence[Effect], weights: Values | None) -> None:
         ends = np.cumsum([each.groups for each in effects]).tolist()
         self.parts = [slice(end - each.groups, end) for each, end in zip(effects, ends, strict=True)]
         self._inverses = [_inverse_sizes(each, weights) for each in effects]
@@ -153,7 +167,7 @@ def without_singletons(effects: Sequence[Effect], counts: Floats | None) -> Mask
     while True:
         before = np.count_nonzero(keep)
         for effect in effects:
-            alone = np.bincount(effect.codes, _times(keep, counts), effect.groups) == 1
+            alone = effect._replace(values=counts).sums(keep) == 1
             if alone.any():
                 keep &= ~alone[effect.codes]
         if np.count_nonzero(keep) == before:
@@ -161,22 +175,21 @@ def without_singletons(effects: Sequence[Effect], counts: Floats | None) -> Mask
 
 
 def connected_sets(first: Effect, second: Effect) -> tuple[int, Ints]:
-    """How many sets of groups no row links, each making one coefficient redundant; and each row's set."""
-    from scipy.sparse import coo_array
+    """How many sets of groups no row links, each making one coefficient redundant; and `second`'s sets."""
     from scipy.sparse.csgraph import connected_components
 
     # Joining each group of `second` to one that shares a group of `first` gives the same, smaller, graph.
-    partners = np.empty(first.groups, np.intp)
+    partners = np.empty(first.groups, second.codes.dtype)
     partners[first.codes] = second.codes
-    edges = (np.ones(len(first.codes), bool), (partners[first.codes], second.codes))
-    count, labels = connected_components(coo_array(edges, (second.groups,) * 2), directed=False)
-    return count, labels[second.codes]
+    joined = Effect(partners[first.codes], second.groups)
+    count, labels = connected_components(_crossed(joined, second._replace(values=None), None), directed=False)
+    return count, labels
 
 
-def is_constant_within(effect: Effect, values: Floats | Ints) -> bool:
+def is_constant_within(effect: Effect, values: Array) -> bool:
     examples = np.empty(effect.groups, values.dtype)
     examples[effect.codes] = values
-    return bool((examples[effect.codes] == values).all())
+    return all((examples.take(effect.codes[part]) == values[part]).all() for part in effect.parts)
 
 
 def _times(first: Any, second: Any) -> Any:
@@ -184,15 +197,20 @@ def _times(first: Any, second: Any) -> Any:
     return second if first is None else first if second is None else first * second
 
 
-def _inverse_sizes(effect: Effect, weights: Floats | None) -> Floats:
-    sizes = effect.sums(_times(weights, effect.values))[:, None]
+def _inverse_sizes(effect: Effect, weights: Values | None) -> Floats:
+    sizes = effect._replace(values=_times(effect.values, effect.values)).sums(weights)[:, None]
     return np.where(sizes > 0, 1 / sizes, 0)
 
 
-def _crossed(first: Effect, second: Effect, weights: Floats | None) -> Any:
+def _crossed(first: Effect, second: Effect, weights: Values | None) -> Any:
     """The sparse cross products of two effects' regressors."""
     from scipy.sparse import csr_array
 
-    terms = _times(weights, _times(first.values, second.values))
-    terms = np.ones(len(first.codes)) if terms is None else terms
-    return csr_array((terms, (first.codes, second.codes)), (first.groups, second.groups))
+    def of_block(part: slice) -> Any:
+        terms = np.ones(count_rows(part))
+        for factor in (weights, first.values, second.values):
+            terms *= 1 if factor is None else factor[part]
+        return csr_array((terms, (first.codes[part], second.codes[part])), (first.groups, second.groups))
+
+    count = len(first.codes)
+    return reduce(operator.add, map(of_block, blocks(count, max(block_size(1), count // _CROSSING_RUNS))))

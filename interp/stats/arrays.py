@@ -23,14 +23,26 @@ def row_numbers(rows: Rows) -> Ints:
 
 def rows_where(rows: Rows, keep: Mask) -> Rows:
     """Those of `rows` at which `keep`, one flag for each of them, is true."""
-    if keep.all():
+    if (count := int(np.count_nonzero(keep))) == len(keep):
         return rows
-    return np.flatnonzero(keep) + int(rows.start) if isinstance(rows, slice) else rows[keep]
+    if not isinstance(rows, slice):
+        return rows[keep]
+    if count and keep[(first := int(keep.argmax())) :][:count].all():  # as when lags lose the first rows
+        return rows_within(rows, slice(first, first + count))
+    chosen = np.flatnonzero(keep)
+    chosen += int(rows.start)
+    return chosen
 
 
-def rows_within(rows: Rows, part: slice) -> Rows:
-    """A run of `rows`, by position among them."""
-    return slice(rows.start + part.start, rows.start + part.stop) if isinstance(rows, slice) else rows[part]
+def rows_within(rows: Rows, part: Rows) -> Rows:
+    """Some of `rows`, by position among them."""
+    if not isinstance(rows, slice):
+        return rows[part]
+    return (
+        slice(rows.start + part.start, rows.start + part.stop)
+        if isinstance(part, slice)
+        else part + rows.start
+    )
 
 
 def row_mask(rows: Rows, size: int) -> Mask:

@@ -1,21 +1,41 @@
 """Correlations of a series with its own past. A series has one value a period, and NaN in gaps."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from interp.stats.arrays import Floats
-from interp.stats.least_squares import factorize_columns, independent_columns, solve, triangle_of
-
-
-def autocovariance_sums(series: Floats, lags: int) -> Floats:
-    """Sums of products about zero at lags 0 to `lags`, over the pairs that are there."""
-    filled = np.nan_to_num(series)
-    return np.array([filled[lag:] @ filled[: max(len(filled) - lag, 0)] for lag in range(lags + 1)])
+from interp.stats.arrays import Floats, Ints, blocks
+from interp.stats.blockwise import add_up, assembled, block_size, computed, total
+from interp.stats.least_squares import factorize, independent_columns, solve, triangle_of
 
 
 def autocorrelations(series: Floats, lags: int) -> Floats:
-    sums = autocovariance_sums(series - np.nanmean(series), lags)
+    """Over the pairs that are there."""
+    mean = _mean(series)
+
+    def products(part: slice) -> Floats:
+        filled = np.nan_to_num(_with_past(series, part, lags) - mean)
+        return np.array([filled[lags:] @ filled[lags - lag : len(filled) - lag] for lag in range(lags + 1)])
+
+    sums = total(len(series), products)
     correlations: Floats = sums[1:] / sums[0]
     return correlations
+
+
+def _mean(series: Floats) -> float:
+    values, count = total(
+        len(series), lambda part: (np.nansum(series[part]), np.isfinite(series[part]).sum())
+    )
+    return float(values / count)
+
+
+def _with_past(series: Floats, part: slice, lags: int) -> Floats:
+    """A block, after the periods before it."""
+    return np.append(
+        np.full(max(lags - part.start, 0), np.nan), series[max(part.start - lags, 0) : part.stop]
+    )
 
 
 def ljung_box(correlations: Floats, nobs: int) -> Floats:
@@ -30,24 +50,41 @@ def bartlett_errors(correlations: Floats, nobs: int) -> Floats:
 
 def regression_partials(series: Floats, lags: int) -> Floats:
     """The last slope of each autoregression, fitted with a constant to every period that it can use."""
-    padded = np.concatenate([np.full(lags, np.nan), series - np.nanmean(series)])
-    shifted = [padded[lags - lag : len(padded) - lag] for lag in range(lags + 1)]
-    periods = np.arange(len(series))
-    depths = periods - np.maximum.accumulate(np.where(np.isnan(series), periods, -1)) - 1
-    partials, triangle, nobs = np.full(lags, np.nan), np.zeros((lags + 2, lags + 2)), 0
+    mean = _mean(series)
+
+    def known_past(part: slice) -> Ints:
+        values = _with_past(series, part, lags)
+        periods = np.arange(len(values))
+        runs = periods - np.maximum.accumulate(np.where(np.isnan(values), periods, -1))
+        return np.clip(runs[lags:] - 1, 0, lags)
+
+    def longest(part: slice, out: Floats) -> None:
+        values = np.nan_to_num(_with_past(series, part, lags) - mean)
+        out[0], out[1:-1], out[-1] = 1, sliding_window_view(values[:-1], out.shape[1])[::-1], values[lags:]
+
+    depths = assembled(len(series), known_past, np.min_scalar_type(lags))
+    complete = computed(len(series), lambda places: (depths[places] == lags).astype(float))
+    triangle, _, nobs = factorize(longest, len(series), lags + 2, complete, centre=False)
+    partials = np.full(lags, np.nan)
     # From the longest lag down, each regression drops a column of the last one's factor and gains some rows.
     for lag in range(lags, 0, -1):
-        rows = np.flatnonzero(depths >= lag if lag == lags else depths == lag)
         if lag < lags:
-            triangle = np.delete(triangle, -2, axis=1)
-        if len(rows):
-            columns = [np.ones(len(rows)), *(each[rows] for each in shifted[1 : lag + 1]), shifted[0][rows]]
-            triangle = np.vstack([triangle, factorize_columns(columns, None, centre=False).triangle])
-        triangle, nobs = triangle_of(triangle), nobs + len(rows)
+            rows, triangle = np.flatnonzero(depths == lag), np.delete(triangle, -2, axis=1)
+            if len(rows):
+                gained = factorize(
+                    partial(_fill_lags, series, mean, rows), len(rows), lag + 2, None, centre=False
+                )
+                triangle = np.vstack([triangle, gained.triangle])
+            triangle, nobs = triangle_of(triangle), nobs + len(rows)
         keep = independent_columns(triangle[:-1, :-1], in_order=True)
         if nobs > lag and keep[-1]:
             partials[lag - 1] = solve(triangle, keep).slopes[-1]
     return partials
+
+
+def _fill_lags(series: Floats, mean: float, rows: Ints, part: slice, out: Floats) -> None:
+    """The constant, the lags and the series itself."""
+    out[0], out[1:] = 1, series[rows[part] - np.roll(np.arange(len(out) - 1), -1)[:, None]] - mean
 
 
 def yule_walker_partials(correlations: Floats) -> Floats:
@@ -61,12 +98,25 @@ def yule_walker_partials(correlations: Floats) -> Floats:
     return np.array(partials)
 
 
-def bartlett_products(scores: Floats, lags: int) -> Floats:
-    """Newey and West's sum of weighted cross products. `scores` has a column for each period."""
+def bartlett_products(scores_at: Callable[[slice], Floats], count: int, width: int, lags: int) -> Floats:
+    """Newey and West's sum of weighted cross products.
+
+    `scores_at` has a column for each period that a block of rows spans, with zeros where there is no row.
+    """
+
+    def of_block(part: slice) -> Floats:
+        start = max(part.start - lags, 0)
+        products = _window_products(scores_at(slice(start, part.stop)), lags)
+        if start < part.start:  # pairs of earlier rows belong to their own block
+            products -= _window_products(scores_at(slice(start, part.start)), lags)
+        return products
+
+    return add_up(blocks(count, max(block_size(4 * width), 4 * lags)), of_block)
+
+
+def _window_products(scores: Floats, lags: int) -> Floats:
     # Two periods share lags + 1 - distance of the windows of lags + 1 periods, which is Bartlett's weight.
-    count = scores.shape[1]
-    totals = np.hstack([np.zeros((len(scores), 1)), np.cumsum(scores, axis=1)])
-    ends = np.arange(1, count + lags + 1)
-    windows = totals[:, np.minimum(ends, count)] - totals[:, np.maximum(ends - lags - 1, 0)]
+    totals = np.cumsum(np.pad(scores, ((0, 0), (lags + 1, lags))), axis=1)
+    windows = totals[:, lags + 1 :] - totals[:, : -lags - 1]
     products: Floats = windows @ windows.T / (lags + 1)
     return products

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
-from interp.stats.arrays import Floats
-from interp.stats.least_squares import Factor, factorize_columns, regress_last
+from interp.stats.arrays import Floats, Rows
+from interp.stats.blockwise import Reader, Values, part_of, total
+from interp.stats.least_squares import Factor, factorize_read, regress_last
 from interp.stats.newton import Point
 
 _STEP = 1e-3
@@ -24,32 +26,38 @@ def inverse_box_cox(values: Floats, power: float) -> Floats:
 class BoxCox:
     """An objective for `maximize`. Its parameters are the powers: lambda then theta, or the only one."""
 
-    y: Floats
-    transformed: Floats  # a row for each regressor
-    plain: Floats
-    weights: Floats | None  # summing to N
+    read: Reader  # the plain regressors, those to transform, and the outcome
+    nobs: int  # rows
+    plain: int
+    transformed: int
+    weights: Values | None  # summing to N
     form: str  # lhsonly, rhsonly, lambda or theta
     constant: bool
 
-    def columns(self, powers: Floats) -> list[Floats]:
-        """The plain regressors, the transformed ones and the outcome."""
-        outcome = self.y if self.form == "rhsonly" else box_cox(self.y, powers[-1])
-        return [*self.plain, *box_cox(self.transformed, powers[0]), outcome]
+    def columns(self, powers: Floats, places: Rows) -> Floats:
+        """Those of `read`, as the model has them."""
+        block = self.read(places)
+        outcome = block[-1] if self.form == "rhsonly" else box_cox(block[-1], powers[-1])
+        return np.vstack([block[: self.plain], box_cox(block[self.plain : -1], powers[0]), outcome])
 
     def factor(self, powers: Floats) -> Factor:
-        return factorize_columns(self.columns(powers), self.weights, centre=self.constant)
+        at, width = partial(self.columns, powers), self.plain + self.transformed + 1
+        return factorize_read(at, self.nobs, width, self.weights, centre=self.constant)
 
     def log_likelihood(self, powers: Floats) -> float:
         factor = self.factor(powers)
         if not np.isfinite(factor.triangle).all():
             return math.nan
         variance = regress_last(factor).residual_ss / factor.total_weight
-        stretch = (
-            0
-            if self.form == "rhsonly"
-            else (powers[-1] - 1) * np.average(np.log(self.y), weights=self.weights)
+        stretch = 0 if self.form == "rhsonly" else (powers[-1] - 1) * self._sum_of_logs
+        return float(stretch - factor.total_weight * (np.log(2 * math.pi * variance) + 1) / 2)
+
+    @cached_property
+    def _sum_of_logs(self) -> float:
+        weights = 1.0 if self.weights is None else self.weights
+        return total(
+            self.nobs, lambda part: float(np.sum(np.log(self.read(part)[-1]) * part_of(weights, part)))
         )
-        return float(factor.total_weight * (stretch - (np.log(2 * math.pi * variance) + 1) / 2))
 
     def at(self, theta: Floats) -> Point:
         value, axes = self.log_likelihood(theta), np.eye(len(theta))

@@ -7,27 +7,27 @@ into a state either takes the row or leaves it.
 import numpy as np
 
 from interp.stats.arrays import Floats, Ints
+from interp.stats.grouping import sort_order
 
-_MOST_STATES = 1 << 21
+_MOST_STATES = 1 << 19
 
 
 class Choices:
     """Some groups, largest first, whose rows begin at `starts`."""
 
     def __init__(self, starts: Ints, sizes: Ints, chosen: Ints) -> None:
-        self.starts = starts
         self._finals = chosen, np.arange(len(starts))
         self._shape = int(chosen.max()) + 1, len(starts)
         # The rows of each step, in the groups that have so many.
         self._steps = [starts[: np.searchsorted(-sizes, -step)] + step for step in range(sizes[0])]
 
     @classmethod
-    def batches(cls, starts: Ints, sizes: Ints, chosen: Ints, width: int) -> list["Choices"]:
-        """All the groups, in batches whose states fit in memory."""
-        order = np.lexsort((-chosen, -sizes))
+    def batches(cls, starts: Ints, sizes: Ints, chosen: Ints, width: int) -> list[tuple[Ints, "Choices"]]:
+        """All the groups, in batches whose states stay in cache, each with its members."""
+        order = sort_order([-sizes, -chosen])
         costs = np.cumsum((np.maximum(sizes, width) * (chosen + 1))[order]) // _MOST_STATES
         parts = np.split(order, np.flatnonzero(np.diff(costs)) + 1)
-        return [cls(starts[part], sizes[part], chosen[part]) for part in parts]
+        return [(part, cls(starts[part], sizes[part], chosen[part])) for part in parts]
 
     def log_sums(self, index: Floats, takings: list[Floats] | None = None) -> Floats:
         """For each group. `takings` collects each step's chance that a state came by taking the row."""

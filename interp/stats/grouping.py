@@ -1,6 +1,7 @@
 """Sorting rows and numbering groups. Keys are numeric arrays without NaN."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -78,16 +79,22 @@ def group_codes(keys: Sequence[Array]) -> tuple[Ints, int]:
     return codes, len(examples)
 
 
-def distinct_rows(keys: Sequence[Array]) -> tuple[Ints, Ints]:
-    """Each row's group, as from `group_codes`, and one row of each group."""
-    counted = grid_slots(keys)
+def narrow_codes(keys: Sequence[Array]) -> tuple[Array, int]:
+    """As `group_codes`, in as few bytes as may be. Arithmetic on them would overflow."""
+    codes, examples = distinct_rows(keys, narrow=True)
+    return codes, len(examples)
+
+
+def distinct_rows(keys: Sequence[Array], *, narrow: bool = False) -> tuple[Ints, Ints]:
+    """Each row's group, as from `group_codes` or `narrow_codes`, and one row of each group."""
+    counted = grid_slots(keys, narrow=narrow)
     if counted is None:
-        return _ranked(keys)
+        return _ranked(keys, narrow=narrow)
     codes, examples = counted[0], example_rows(*counted)
     present = examples >= 0
     if present.all():
         return codes, examples
-    return on_rows(np.cumsum(present) - 1, codes, out=codes), examples.compress(present)
+    return on_rows(np.cumsum(present, dtype=codes.dtype) - 1, codes, out=codes), examples.compress(present)
 
 
 def group_slots(keys: Sequence[Array]) -> tuple[Array, int]:
@@ -127,12 +134,22 @@ def rows_at(rows: Rows, places: Ints) -> Ints:
     return places + int(rows.start) if isinstance(rows, slice) else rows[places]
 
 
-def on_rows(by_group: Array, codes: Ints, out: Array | None = None) -> Array:
+def on_rows(by_group: Array, codes: Array, out: Array | None = None) -> Array:
     """Each row's entry of an array that has one for each group. -1 takes the last."""
     result = np.empty(len(codes), by_group.dtype) if out is None else out
     parts = blocks(len(codes), _BLOCK_ROWS)
     map_threads(lambda part: by_group.take(codes[part], out=result[part], mode="wrap"), parts)
     return result
+
+
+def add_by_group(totals: Array, codes: Array, block: Array) -> None:
+    """Add each row of `block` into that of `totals`, which has a column for each group."""
+    codes = codes.astype(np.intp, copy=False)
+    for sums, values in zip(totals, block, strict=True):
+        if len(sums) < 4 * len(codes):  # unlike add.at, bincount lets other threads run
+            sums += np.bincount(codes, values, len(sums))
+        else:
+            np.add.at(sums, codes, values)
 
 
 def last_rows(codes: Ints, count: int) -> Ints:
@@ -151,15 +168,19 @@ def first_rows(codes: Ints, count: int) -> Ints:
     return rows.view(np.intp)
 
 
-def _ranked(keys: Sequence[Array]) -> tuple[Ints, Ints]:
+def _ranked(keys: Sequence[Array], *, narrow: bool = False) -> tuple[Ints, Ints]:
     """`distinct_rows` by sorting."""
     order, flags = sorted_runs(keys)
-    codes = np.empty(len(order), np.intp)
+    codes = np.empty(len(order), _integers_for(len(order)) if narrow else np.intp)
     codes[order] = np.cumsum(flags, dtype=np.int32 if len(flags) < 2**31 else np.intp) - 1
     return codes, order.compress(flags)
 
 
-def grid_slots(keys: Sequence[Array]) -> tuple[Ints, int] | None:
+def _integers_for(count: int) -> type[np.signedinteger[Any]]:
+    return next(kind for kind in (np.int8, np.int16, np.int32, np.int64) if count <= np.iinfo(kind).max)
+
+
+def grid_slots(keys: Sequence[Array], *, narrow: bool = False) -> tuple[Ints, int] | None:
     """Whole numbers in narrow ranges need no sorting: each row's cell in their grid, and its size."""
     count, cells, digits = len(keys[0]), 1, []
     for key in keys if count else ():
@@ -168,7 +189,7 @@ def grid_slots(keys: Sequence[Array]) -> tuple[Ints, int] | None:
             return None
         digits.append((key, int(low), span := int(high - low) + 1))
         cells *= span
-    slots = np.zeros(count, np.intp)
+    slots = np.zeros(count, _integers_for(cells) if narrow else np.intp)
 
     def locate(part: slice) -> None:
         for place, (key, low, span) in enumerate(digits):

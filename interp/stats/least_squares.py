@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from interp.stats.arrays import Floats, Ints, Mask, blocks
+from interp.stats.arrays import Array, Floats, Ints, Mask, blocks
+from interp.stats.blockwise import BLOCK_CELLS, Reader, Values, block_size
 from interp.stats.compensated import compensated_sum, exact_product
 from interp.stats.threads import map_threads
 
 # A column goes when less than this share of its variation is left unexplained by the others.
 COLLINEARITY_TOLERANCE = 1e-9
-_BLOCK_CELLS = 1 << 18
 _LEAST_EIGENVALUE = 1e-3  # of scaled cross products; its reciprocal multiplies their rounding errors
 
 # Writes one block of rows into an array that has a row for each variable.
@@ -34,12 +34,7 @@ class Solution(NamedTuple):
     model_ss: float
 
 
-def block_size(width: int) -> int:
-    """Rows to a block: few enough to stay in cache, yet so many that threads seldom wait for each other."""
-    return max(_BLOCK_CELLS // width, 8 * width)
-
-
-def factorize(fill: Fill, count: int, width: int, weights: Floats | None, *, centre: bool = True) -> Factor:
+def factorize(fill: Fill, count: int, width: int, weights: Values | None, *, centre: bool = True) -> Factor:
     """Factor `count` rows of `width` columns in one pass."""
     parts = blocks(count, block_size(width + 1))
     # Shifting by one row keeps the digits of data far from zero, and makes constant columns exactly zero.
@@ -72,9 +67,9 @@ def factorize(fill: Fill, count: int, width: int, weights: Floats | None, *, cen
 
 
 def factorize_columns(
-    columns: Sequence[Floats] | Floats, weights: Floats | None, *, centre: bool = True
+    columns: Sequence[Values] | Floats, weights: Values | None, *, centre: bool = True
 ) -> Factor:
-    """`factorize` for columns that are already in memory."""
+    """`factorize` for separate columns."""
 
     def fill(part: slice, out: Floats) -> None:
         for row, column in zip(out, columns, strict=True):
@@ -83,8 +78,13 @@ def factorize_columns(
     return factorize(fill, len(columns[0]), len(columns), weights, centre=centre)
 
 
+def factorize_read(at: Reader, count: int, width: int, weights: Values | None, *, centre: bool) -> Factor:
+    """`factorize` for a matrix that is read by blocks."""
+    return factorize(lambda part, out: np.copyto(out, at(part)), count, width, weights, centre=centre)
+
+
 def factorize_grouped(
-    fill: Fill, codes: Ints, examples: Floats, varying: Ints, weights: Floats | None, *, centre: bool = True
+    fill: Fill, codes: Array, examples: Floats, varying: Ints, weights: Values | None, *, centre: bool = True
 ) -> Factor:
     """`factorize` where most columns, such as a factor's dummies, are constant within groups of rows.
 
@@ -145,7 +145,7 @@ def running_products(x: Floats, weights: Floats | None, *, centre: bool) -> Floa
     if centre:
         x = x - (np.cumsum(x * weights, axis=1)[:, -1:] / weights.sum())
     total = np.zeros((len(x), len(x)))
-    for part in blocks(len(weights), max(_BLOCK_CELLS // total.size, 1)):
+    for part in blocks(len(weights), max(BLOCK_CELLS // total.size, 1)):
         terms = np.einsum("in,jn->nij", x[:, part], x[:, part], order="C") * weights[part, None, None]
         terms[0] += total
         total = np.add.reduce(terms, axis=0)
@@ -194,7 +194,7 @@ def is_inexact(triangle: Floats, keep: Mask, solution: Solution) -> bool:
 
 
 def refine(
-    block_at: Callable[[slice], Floats], count: int, b: Floats, root: Floats, weights: Floats | None
+    block_at: Callable[[slice], Floats], count: int, b: Floats, root: Floats, weights: Values | None
 ) -> tuple[Floats, float]:
     """Better coefficients and their residual sum of squares, from residuals summed in twice the precision.
 

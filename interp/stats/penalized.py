@@ -11,8 +11,8 @@ import numpy as np
 
 from interp.stats.active_set import SLACK, Gram, NoConvergence, Penalty, Root, minimize
 from interp.stats.arrays import Floats, Ints, Mask, Rows, blocks
+from interp.stats.blockwise import block_size
 from interp.stats.families import Family, Gaussian
-from interp.stats.least_squares import block_size
 from interp.stats.threads import map_threads
 
 _MOST_PRODUCTS = 40_000_000  # cells of cross products, over all folds

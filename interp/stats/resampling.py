@@ -1,13 +1,15 @@
 """Stata's rule for drawing with replacement, and the summaries of bootstrap and jackknife replicates."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from interp.stats.arrays import Floats, Ints, blocks
+from interp.stats.arrays import Array, Floats, Ints, blocks, count_rows, row_numbers
 from interp.stats.distributions import normal_cdf, normal_quantile
 from interp.stats.generators import Words
+from interp.stats.grouping import ranks_within
 from interp.stats.random import Stream
 from interp.stats.summary import percentiles
 from interp.stats.variates import to_uniform
@@ -36,65 +38,75 @@ class Urn:
         """How much of the stream one sample uses."""
         return self.units * (2 if self.wanted is None else 3)
 
-    def sample(self, stream: Stream) -> Ints:
+    def sample(self, stream: Stream) -> Array:
         """The units of one sample: each that is taken, and then the extra copies."""
-        words = stream.words(self.words).reshape(1, -1, self.units)
-        taken, times = self._draw(words)
-        sample = np.concatenate([taken, np.repeat(taken, times - 1)])
+        drawn = [(taken.astype(np.int32), times) for taken, times in self._draw(stream, 1)]
+        copies = (np.repeat(taken, times - 1) for taken, times in drawn)
+        sample = np.concatenate([*(taken for taken, _ in drawn), *copies])
         if self.wanted is None:
             return sample
         strata = np.repeat(np.arange(len(self.sizes)), self.sizes)
-        order = np.lexsort([words[0, 2], strata[sample]])
-        kept: Ints = sample[order][np.arange(self.units) - self._firsts < self.wanted[strata]]
+        order = np.lexsort([stream.words(self.units), strata[sample]])
+        kept: Array = sample[order][ranks_within(self.sizes) < self.wanted[strata]]
         return kept
 
-    def counts(self, stream: Stream, samples: int) -> Floats:
-        """How often each unit is in each of the next samples."""
-        counts = np.zeros((samples, self.units))
+    def counts(self, stream: Stream, samples: int) -> Array:
+        """How often each unit is in each of the next samples, in bytes."""
+        counts = np.zeros((samples, self.units), np.uint8)
         if self.wanted is not None:
             for row in counts:
                 row[:] = np.bincount(self.sample(stream), minlength=self.units)
             return counts
         for part in blocks(samples, max(_CACHED_UNITS // self.units, 1)):
-            words = stream.words((part.stop - part.start) * self.words)
-            taken, times = self._draw(words.reshape(-1, 2, self.units))
-            counts[part].ravel()[taken] = times
+            for taken, times in self._draw(stream, part.stop - part.start):
+                counts[part].ravel()[taken] = times
         return counts
 
-    @cached_property
-    def _firsts(self) -> Ints:
-        """The first unit of each unit's stratum."""
-        return np.repeat(np.cumsum(self.sizes) - self.sizes, self.sizes)
+    def _words(self, stream: Stream, samples: int) -> Iterator[Words]:
+        """A row for each sample: of labels a block of units at a time, and then likewise of tie-breakers."""
+        if samples > 1:
+            return iter(stream.words(2 * samples * self.units).reshape(samples, 2, -1).swapaxes(0, 1))
+        return (stream.words(count_rows(part))[None] for part in 2 * blocks(self.units, _CACHED_UNITS))
+
+    def _labels(self, part: slice, words: Words) -> Array:
+        """Numbered on through the strata and the samples."""
+        strata = np.searchsorted(self._ends, row_numbers(part), "right") if len(self.sizes) > 1 else slice(1)
+        scaled = to_uniform(words)
+        scaled *= self.sizes[strata]
+        labels = scaled.astype(np.int32)
+        labels += (
+            np.arange(0, len(words) * self.units, self.units)[:, None]
+            + self._ends[strata]
+            - self.sizes[strata]
+        )
+        return labels.ravel()
 
     @cached_property
-    def _choices(self) -> Floats:
-        return np.repeat(self.sizes.astype(float), self.sizes)
+    def _ends(self) -> Ints:
+        return np.cumsum(self.sizes)
 
-    def _draw(self, words: Words) -> tuple[Ints, Ints]:
-        """The units taken and how often, with units numbered on through the samples."""
-        total = len(words) * self.units
-        scaled = to_uniform(words[:, 0])
-        scaled *= self._choices
-        labels = scaled.astype(np.intp)
-        labels += np.arange(0, total, self.units)[:, None]
-        if len(self.sizes) > 1:
-            labels += self._firsts
-        labels = labels.ravel()
-        times = np.bincount(labels, minlength=total)
-        drawn = np.flatnonzero(times > 0)
+    def _draw(self, stream: Stream, samples: int) -> Iterator[tuple[Ints, Array]]:
+        """Blocks of the units taken and how often, with units numbered on through the samples."""
+        total, words = samples * self.units, self._words(stream, samples)
+        labels = [self._labels(part, next(words)) for part in blocks(self.units, _CACHED_UNITS)]
+        times = np.zeros(total, np.uint8)  # a label is drawn about once
+        for each in labels:
+            np.add.at(times, each, np.uint8(1))
         if self.clustered:
             # Stata applies the order of the draws the other way round for clusters.
-            at_position = np.zeros(total, np.intp)
-            at_position[np.cumsum(times[drawn]) - 1] = times[drawn]
-            times = at_position[np.lexsort([words[:, 1].ravel(), labels])]
-            drawn = np.flatnonzero(times)
-            return drawn, times[drawn]
-        unit_bits = np.uint64((1 << total.bit_length()) - 1)
-        packed = (words[:, 1] & ~unit_bits).ravel()
-        packed |= np.arange(total, dtype=np.uint64)
-        winners = np.zeros(total, np.uint64)
-        np.maximum.at(winners, labels, packed)
-        return (winners.take(drawn) & unit_bits).view(np.intp), times.take(drawn)
+            at_position, drawn = np.zeros(total, np.uint8), times[times > 0]
+            at_position[np.cumsum(drawn, dtype=np.intp) - 1] = drawn
+            times = at_position[np.lexsort([np.hstack(list(words)).ravel(), np.concatenate(labels)])]
+            yield np.flatnonzero(times), times[times > 0]
+            return
+        winners, unit_bits = np.zeros(total, np.uint64), np.uint64((1 << total.bit_length()) - 1)
+        for part in blocks(total, _CACHED_UNITS):
+            packed = (next(words) & ~unit_bits).ravel()
+            packed |= np.arange(part.start, part.stop, dtype=np.uint64)
+            np.maximum.at(winners, labels.pop(0), packed)
+        for part in blocks(total, _CACHED_UNITS):
+            places = np.flatnonzero(times[part] > 0)
+            yield (winners[part].take(places) & unit_bits).view(np.intp), times[part].take(places)
 
 
 def complete(replicates: Floats) -> Floats:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from interp.stats.arrays import Floats, Mask
+from interp.stats.arrays import Floats, Mask, Rows
+from interp.stats.blockwise import Reader, total
 from interp.stats.correlation import correlations
 
 
@@ -41,19 +42,34 @@ class Pairwise(NamedTuple):
     correlations: Floats
 
     @classmethod
-    def of(cls, items: Floats) -> "Pairwise":
+    def of(cls, items: Reader, count: int, width: int) -> "Pairwise":
         """`items` has a row for each, with NaN for missing."""
-        known = (~np.isnan(items)).astype(float)
-        x = np.nan_to_num(items - np.nansum(items, 1, keepdims=True) / known.sum(1, keepdims=True))
-        counts, sums = known @ known.T, x @ known.T
-        products, squares = x @ x.T - sums * sums.T / counts, x**2 @ known.T - sums**2 / counts
+        means = item_means(items, count, width)
+
+        def moments(part: slice) -> Floats:
+            x = items(part) - means[:, None]
+            known = np.isfinite(x)
+            x, flags = np.where(known, x, 0), known.astype(float)
+            return np.array([flags @ flags.T, x @ flags.T, x @ x.T, x**2 @ flags.T])
+
+        counts, sums, products, squares = total(count, moments, 2 * width)
+        products, squares = products - sums * sums.T / counts, squares - sums**2 / counts
         return cls(counts, products / (counts - 1), products / np.sqrt(squares * squares.T))
 
 
-def item_signs(items: Floats, pairs: Pairwise) -> Floats:
+def item_means(items: Reader, count: int, width: int) -> Floats:
+    sums = total(count, lambda part: (np.nansum(x := items(part), 1), np.isfinite(x).sum(1)), width)
+    return np.asarray(np.divide(*sums))
+
+
+def item_signs(items: Reader, count: int, pairs: Pairwise) -> Floats:
     """The signs of the loadings on the first principal factor of the complete cases, if they have one."""
-    complete = items[:, ~np.isnan(items).any(axis=0)]
-    rho = Pairwise.of(complete).correlations
+
+    def complete(places: Rows) -> Floats:
+        return np.where(np.isnan(x := items(places)).any(axis=0), np.nan, x)
+
+    has_gaps = (pairs.counts < count).any()
+    rho = (Pairwise.of(complete, count, len(pairs.counts)) if has_gaps else pairs).correlations.copy()
     if np.isfinite(rho).all() and np.linalg.matrix_rank(rho) == len(rho):
         rho -= np.diag(1 - multiple_correlations(rho))
     else:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from interp.stats.arrays import Array, Floats, Mask, Rows, blocks
+from interp.stats.blockwise import Computed
 from interp.stats.threads import map_threads
 
 _BLOCK_BYTES = 1 << 22
@@ -40,8 +41,8 @@ def blanked(values: Array, flags: Mask) -> Floats:
     return result
 
 
-def has_fraction(values: Array) -> bool:
+def has_fraction(values: Array | Computed) -> bool:
     """Whether a number is not whole. NaN counts as whole."""
-    return values.dtype.kind == "f" and any(
-        (np.floor(values[part]) < values[part]).any() for part in blocks(len(values), 1 << 16)
-    )
+    if isinstance(values, np.ndarray) and values.dtype.kind != "f":
+        return False
+    return any((np.floor(block := values[part]) < block).any() for part in blocks(len(values), 1 << 16))

@@ -7,6 +7,7 @@ import numpy as np
 
 from interp.stats.arrays import Floats
 from interp.stats.autocorrelation import bartlett_products
+from interp.stats.blockwise import total
 from interp.stats.distributions import normal_cdf
 
 # Fuller's critical values, which Stata prints: 1%, 5% and 10% at these sizes, and in the limit.
@@ -67,9 +68,14 @@ def phillips_perron(
     slope: float, error: float, residuals: Floats, df: float, lags: int
 ) -> tuple[float, float]:
     """Z(rho) and Z(t), from the regression of a series on its lag. `residuals` has NaN in gaps."""
-    nobs, squares = np.count_nonzero(~np.isnan(residuals)), np.nansum(residuals**2)
+    count = len(residuals)
+    nobs, squares = total(
+        count, lambda part: (np.isfinite(residuals[part]).sum(), np.nansum(residuals[part] ** 2))
+    )
     short_run = squares / nobs
-    long_run = bartlett_products(np.nan_to_num(residuals)[None], lags)[0, 0] / nobs
+    long_run = (
+        bartlett_products(lambda part: np.nan_to_num(residuals[None, part]), count, 1, lags)[0, 0] / nobs
+    )
     scaled, excess = nobs * error / np.sqrt(squares / df), (long_run - short_run) / 2
     return (
         float(nobs * (slope - 1) - scaled**2 * excess),

@@ -1,5 +1,7 @@
 """alpha"""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,22 +17,24 @@ from interp.output.table import Cell, Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.session import Session
-from interp.stats.arrays import Floats, Rows
-from interp.stats.scales import Pairwise, item_signs, reliability
+from interp.stats.arrays import Floats, Rows, count_rows, rows_within
+from interp.stats.blockwise import Reader, assembled, holding
+from interp.stats.scales import Pairwise, item_means, item_signs, reliability
 
 
 class Scale(NamedTuple):
     names: list[str]
     signs: Floats
-    items: Floats  # reversed and standardised as they enter the scale
+    items: Reader  # reversed and standardised as they enter the scale
+    cases: int
     counts: Floats
     moments: Floats
     measure: str  # covariance or correlation
 
-    @property
-    def answers(self) -> tuple[Floats, Floats]:
-        """Each case's total, and its number of items."""
-        return np.nansum(self.items, axis=0), (~np.isnan(self.items)).sum(axis=0)
+
+def _answers(items: Floats) -> tuple[Floats, Floats]:
+    """Each case's total, and its number of items."""
+    return np.nansum(items, axis=0), (~np.isnan(items)).sum(axis=0)
 
 
 @command(
@@ -47,7 +51,8 @@ def alpha(session: Session, args: Arguments) -> None:
     average, coefficient = reliability(scale.moments, scale.counts, np.ones(count, bool))
     results: dict[str, Result] = {"alpha": coefficient, "k": count, "rho" if args["std"] else "cov": average}
     if args["generate"]:
-        scores = spread(np.divide(*scale.answers), rows, session.data.nobs)
+        means = assembled(scale.cases, lambda part: np.divide(*_answers(scale.items(part))))
+        scores = spread(means, rows, session.data.nobs)
         session.data.add(Variable.of(args["generate"], scores, session.settings.type, title))
     shown = Cell(average, "%9.4f" if args["std"] else "%9.0g")
     session.emit("", f"Test scale = {title}")
@@ -70,46 +75,63 @@ def alpha(session: Session, args: Arguments) -> None:
 
 
 def _scale(args: Arguments) -> tuple[Scale, Rows]:
-    sample = args.sample()
-    items = np.array([each.numbers(sample.rows) for each in args.variables])
-    least = len(items) if args["casewise"] else args["min"]
-    if not 1 <= least <= len(items):
-        raise StataError(198, f"min() must be between 1 and {len(items)}", "min")
-    answered = (~np.isnan(items)).sum(axis=0) >= least
-    if not answered.any():
+    sample, variables = args.sample(), args.variables
+    least = len(variables) if args["casewise"] else args["min"]
+    if not 1 <= least <= len(variables):
+        raise StataError(198, f"min() must be between 1 and {len(variables)}", "min")
+    every = _reader(variables, sample.rows)
+    sample = sample.where(assembled(sample.size, lambda part: _answers(every(part))[1] >= least, bool))
+    if not (cases := sample.size):
         raise no_observations()
-    items = items[:, answered]
-    varies = np.fmax.reduce(items, axis=1) > np.fmin.reduce(items, axis=1)
-    if constants := [name for name, kept in zip(args.names, varies, strict=True) if not kept]:
+    varying = [each for each in variables if _varies(each, sample.rows)]
+    if constants := [each.name for each in variables if each not in varying]:
         args.session.emit(f"{' '.join(constants)} constant in analysis sample, dropped from analysis")
-    names, items = [name for name in args.names if name not in constants], items[varies]
+    names, items = [each.name for each in varying], _reader(varying, sample.rows)
     if len(names) < 2:
         raise StataError(102, "too few variables specified")
-    pairs = Pairwise.of(items)
+    pairs = Pairwise.of(items, cases, len(names))
     if args.one_of("asis", "reverse"):
         signs = np.where(np.isin(names, args["reverse"] or []), -1.0, 1.0)
     else:
-        signs = item_signs(items, pairs)
+        signs = item_signs(items, cases, pairs)
+    centres, scales, measure, moments = np.zeros(len(names)), signs, "covariance", pairs.covariances
     if args["std"]:
-        items = (items - np.nanmean(items, 1, keepdims=True)) / np.nanstd(items, 1, ddof=1, keepdims=True)
-    measure, moments = (
-        ("correlation", pairs.correlations) if args["std"] else ("covariance", pairs.covariances)
+        centres, scales = item_means(items, cases, len(names)), signs / np.sqrt(pairs.covariances.diagonal())
+        measure, moments = "correlation", pairs.correlations
+
+    def entered(places: Rows) -> Floats:
+        return np.multiply(items(places) - centres[:, None], scales[:, None])
+
+    return Scale(
+        names, signs, entered, cases, pairs.counts, moments * np.outer(signs, signs), measure
+    ), sample.rows
+
+
+def _reader(variables: Sequence[Variable], rows: Rows) -> Reader:
+    return holding(
+        count_rows(rows),
+        len(variables),
+        lambda places: np.array([each.numbers(rows_within(rows, places)) for each in variables]),
     )
-    scale = Scale(
-        names, signs, items * signs[:, None], pairs.counts, moments * np.outer(signs, signs), measure
-    )
-    return scale, sample.where(answered).rows
+
+
+def _varies(variable: Variable, rows: Rows) -> bool:
+    cells, known = variable.cells_at(rows), ~variable.missing(rows)
+    return bool((known & (cells != cells[known.argmax()])).any())
 
 
 def _item_figures(scale: Scale) -> Floats:
     """For each item: its correlations with the test and the rest, and the average and alpha without it."""
-    (totals, answers), rows = scale.answers, []
-    for index, item in enumerate(scale.items):
-        rest = np.where(answers > 1, (totals - item) / (answers - 1), np.nan)
-        rho = Pairwise.of(np.array([item, totals / answers, rest])).correlations
-        rows.append(
-            [*rho[0, 1:], *reliability(scale.moments, scale.counts, np.arange(len(scale.items)) != index)]
-        )
+
+    def with_test(index: int, places: Rows) -> Floats:
+        totals, answers = _answers(items := scale.items(places))
+        rest = np.where(answers > 1, (totals - items[index]) / (answers - 1), np.nan)
+        return np.array([items[index], totals / answers, rest])
+
+    rows, indexes = [], np.arange(len(scale.names))
+    for index in indexes.tolist():
+        rho = Pairwise.of(holding(scale.cases, 3, partial(with_test, index)), scale.cases, 3).correlations
+        rows.append([*rho[0, 1:], *reliability(scale.moments, scale.counts, indexes != index)])
     return np.array(rows)
 
 

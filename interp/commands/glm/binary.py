@@ -22,6 +22,7 @@ from interp.output.table import Cell, Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.session import Session
 from interp.stats.arrays import Floats
+from interp.stats.blockwise import total
 
 _TITLES = {
     "logit": "Logistic regression",
@@ -49,10 +50,11 @@ def fit_binary(session: Session, args: Arguments) -> Estimates:
         spec, 1.0, tuple(rule.column for rule in kept.rules), tuple(rule[1:] for rule in kept.rules)
     )
     if link == "cloglog":
-        weights = kept.sample.weights if kept.sample.weight_kind == "fweight" else None
-        fit = fit.with_results(
-            **dict(zip(_OUTCOME_COUNTS, np.bincount(problem.y != 0, weights, 2), strict=True))
+        weights, y = kept.sample.weights if kept.sample.weight_kind == "fweight" else None, problem.y
+        counts = total(
+            len(y), lambda part: np.bincount(y[part] != 0, None if weights is None else weights[part], 2)
         )
+        fit = fit.with_results(**dict(zip(_OUTCOME_COUNTS, counts, strict=True)))
     fit = fit.but(model=model, notes=(*kept.notes, *omissions, *log))
     return fit.with_results(**_determined(problem, maximum.theta), **described(spec, _TITLES[link]))
 

@@ -35,9 +35,9 @@ _OPTIONS = f"noCONStant {OFFSET_OPTIONS} {MAXIMIZE_OPTIONS}"
 def _fit_poisson(args: Arguments) -> tuple[Setup, Specification, Problem, Maximum]:
     setup, spec = specify(args, "poisson", "log")
     problem = Problem(args.session.data, spec, setup.columns, setup.sample, constant=not args["noconstant"])
-    if (problem.y < 0).any():
+    if problem.y.min() < 0:
         raise StataError(459, f"{spec.outcome} must be greater than or equal to zero", spec.outcome)
-    if not problem.y.any():
+    if not problem.y.max():
         raise StataError(498, f"{spec.outcome} is zero for all observations", spec.outcome)
     if has_fraction(problem.y):
         args.session.emit("note: you are responsible for interpretation of noncount dep. variable")

@@ -20,6 +20,7 @@ from interp.language.words import match_keyword
 from interp.output.table import Cell, Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.session import Session
+from interp.stats.blockwise import whole
 from interp.stats.newton import Maximum
 from interp.stats.scans import has_fraction
 
@@ -205,13 +206,13 @@ def _read_scale(
 
 def _check_outcome(args: Arguments, spec: Specification, problem: Problem) -> None:
     y, name = problem.y, spec.outcome
-    if spec.family != "gaussian" and not (y > 0 if spec.family == "igaussian" else y >= 0).all():
+    if spec.family != "gaussian" and not (y.min() > 0 if spec.family == "igaussian" else y.min() >= 0):
         raise StataError(499, f"dependent variable {name} has values that this family cannot take", name)
     if problem.family.has_scale and problem.constant and not spec.offset and y.min() == y.max():
         raise StataError(2000, "outcome does not vary", name)
-    if spec.family == "binomial" and (y > 1).any():
+    if spec.family == "binomial" and y.max() > 1:
         raise StataError(499, f"{name} exceeds the number of trials in some cases", name)
-    counts = y if spec.trials == 1 else np.round(y * problem.trials, 9)
+    counts = y if spec.trials == 1 else np.round(whole(y) * problem.trials, 9)
     if not problem.family.has_scale and has_fraction(counts):
         args.session.emit(f"note: {name} has noninteger values")
 

@@ -14,7 +14,7 @@ from interp.estimation.coefficient_table import coefficient_table
 from interp.estimation.collinearity import omission_notes, omit_collinear
 from interp.estimation.columns import CONSTANT, Column, Factor
 from interp.estimation.components import live_columns, outcome_values
-from interp.estimation.design import Regressors, build_columns, variables_of
+from interp.estimation.design import Regressors, build_columns, column_values, variables_of
 from interp.estimation.estimates import Estimates, Model, Prediction, Request, Result
 from interp.estimation.likelihood import Criterion
 from interp.language.words import match_keyword
@@ -22,6 +22,7 @@ from interp.output.table import Cell, Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.session import Session
 from interp.stats.arrays import Floats, Rows, blocks
+from interp.stats.blockwise import assembled, whole
 from interp.stats.box_cox import BoxCox, box_cox, inverse_box_cox
 from interp.stats.distributions import chi2_tail
 from interp.stats.least_squares import regress_last
@@ -61,10 +62,10 @@ class BoxCoxModel(Model):
 
     def _smeared(self, index: Floats, power: float) -> Floats:
         """Duan's (1983) mean over the residuals, of which those out of the transform's range are left out."""
-        means = np.empty(len(index))
+        means, weights = np.empty(len(index)), np.ascontiguousarray(self.weights)
         for part in blocks(len(index), max((1 << 18) // len(self.residuals), 1)):
             outcomes = inverse_box_cox(index[part, None] + self.residuals, power)
-            means[part] = np.nan_to_num(outcomes) @ self.weights / (~np.isnan(outcomes) @ self.weights)
+            means[part] = np.nan_to_num(outcomes) @ weights / (~np.isnan(outcomes) @ weights)
         return means
 
 
@@ -143,14 +144,16 @@ def boxcox(session: Session, args: Arguments) -> Estimates:
     if any(column.is_categorical for column in transformed):
         raise StataError(101, "factor variables cannot be transformed", hint="put them in notrans()")
     for column in [*transformed, *[outcome] * (form != "rhsonly")]:
-        if Regressors(data, [column]).matrix(sample.rows).min() <= 0:
+        if column_values(data, column, sample.rows).min() <= 0:
             raise StataError(
                 411, f"{column.name} contains observations that are not strictly positive", column.name
             )
-    y, x, z = (Regressors(data, each).matrix(sample.rows) for each in ([outcome], transformed, plain))
-    problem = BoxCox(y[0], x, z, sample.weights, form, constant)
+    read, alone = (
+        Regressors(data, [*each, outcome]).reader(sample.rows) for each in ([*plain, *transformed], [])
+    )
+    problem = BoxCox(read, sample.size, len(plain), len(transformed), sample.block_weights, form, constant)
     null = replace(
-        problem, transformed=x[:0], plain=z[:0], form="rhsonly" if form == "rhsonly" else "lhsonly"
+        problem, read=alone, transformed=0, plain=0, form="rhsonly" if form == "rhsonly" else "lhsonly"
     )
     ll_0 = (
         null.log_likelihood(np.ones(1)) if form == "rhsonly" else _fit(args, null, "comparison").point.value
@@ -159,7 +162,7 @@ def boxcox(session: Session, args: Arguments) -> Estimates:
     results: dict[str, Result] = {"N": sample.nobs, "ll": best.point.value, "ll0": ll_0}
     results |= {
         "chi2": 2 * (best.point.value - ll_0),
-        "df_m": len(x) + len(z) + (form in ("rhsonly", "theta")),
+        "df_m": len(transformed) + len(plain) + (form in ("rhsonly", "theta")),
     }
     results |= {"depvar": outcome.name, "model": form, "chi2type": "LR", **_restricted(problem, best)}
     return _estimates(problem, best, plain, transformed).but(results=results, sample=data.mark(sample.rows))
@@ -203,7 +206,7 @@ def _estimates(problem: BoxCox, best: Maximum, plain: list[Column], transformed:
     )
     variance, powers = np.zeros((len(b), len(b))), slice(len(b) - 1 - len(best.theta), -1)
     variance[powers, powers] = np.linalg.inv(best.point.information)
-    *x, y = problem.columns(best.theta)
-    residuals = y - intercept - slopes @ np.reshape(x, (len(slopes), len(y)))
-    weights = np.ones(len(y)) if problem.weights is None else problem.weights
+    loadings = np.append(-slopes, 1)
+    residuals = assembled(problem.nobs, lambda part: loadings @ problem.columns(best.theta, part) - intercept)
+    weights = np.broadcast_to(1.0, problem.nobs) if problem.weights is None else whole(problem.weights)
     return Estimates(b, variance, columns, model=BoxCoxModel(residuals, weights))

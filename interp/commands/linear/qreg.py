@@ -1,6 +1,7 @@
 """qreg"""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -21,17 +22,11 @@ from interp.runtime.arguments import Arguments
 from interp.runtime.binder import bind_options
 from interp.runtime.session import Session
 from interp.stats.arrays import Floats
-from interp.stats.quantile_regression import QuantileFit, bandwidth, check_loss, fit_quantile
+from interp.stats.blockwise import assembled, total, variance_of
+from interp.stats.order_statistics import weighted_select
+from interp.stats.quantile_regression import QuantileFit, QuantileProblem, bandwidth, fit_quantile
 from interp.stats.summary import percentiles
 from interp.stats.wald import symmetric_inverse
-
-
-class QuantileProblem(NamedTuple):
-    x: Floats
-    y: Floats
-    q: float
-    weights: Floats
-    nobs: float
 
 
 def report_quantile(session: Session, fit: Estimates, args: Arguments) -> None:
@@ -63,12 +58,12 @@ def qreg(session: Session, args: Arguments) -> Estimates:
     if vce.cluster is not None:
         raise StataError(198, "vcetype 'cluster' not allowed", "cluster", "try vce(bootstrap, cluster())")
     columns, problem = quantile_problem(session.data, setup, q)
-    rank, weights = len(problem.x), problem.weights
-    fit = fit_quantile(problem.x, problem.y, q, weights, max(args["wlsiter"], 1))
+    rank = problem.rank
+    fit = fit_quantile(problem, max(args["wlsiter"], 1))
     session.emit(*omission_notes(columns), *([] if args["nolog"] or session.quiet else _log_lines(fit)))
-    repeats = weights if sample.weight_kind == "pweight" else 1
+    powers = (2 if sample.weight_kind == "pweight" else 1) if vce.kind == "robust" else None
     width = bandwidth(rule, sample.nobs - rank * (density == "residual"), q, args["level"])
-    variance, sparsity = _variance(problem, fit, width, density, repeats if vce.kind == "robust" else None)
+    variance, sparsity = _variance(problem, fit, width, density, powers)
     results: dict[str, Result] = {"rank": rank, "sparsity": sparsity, "bwidth": width, "df_m": rank - 1}
     results |= {"df_r": sample.nobs - rank, "f_r": 1 / sparsity, "N": sample.nobs, "sum_w": sample.weight_sum}
     results |= goodness(problem, fit)
@@ -90,14 +85,15 @@ def as_quantile(number: float) -> float:
 def quantile_problem(data: Dataset, setup: Setup, q: float) -> tuple[list[Column], QuantileProblem]:
     """The model's columns, and the numbers of those that are not omitted."""
     sample = setup.sample
-    weights = np.ones(sample.size) if sample.weights is None else sample.weights
+    weights = np.broadcast_to(1.0, sample.size) if sample.raw_weights is None else sample.block_weights
+    assert weights is not None
     if weights.min() < 0:
         raise StataError(402, "negative weights encountered")
     columns = [*omit_collinear(data, setup.columns, sample, constant=True), CONSTANT]
-    values = Regressors(data, [*live_columns(columns), CONSTANT, setup.outcome]).matrix(sample.rows)
-    if sample.size < len(values):
+    used = [*live_columns(columns), CONSTANT, setup.outcome]
+    if sample.size < len(used):
         raise insufficient_observations()
-    return columns, QuantileProblem(values[:-1], values[-1], q, weights, sample.nobs)
+    return columns, QuantileProblem(Regressors(data, used).reader(sample.rows), len(used) - 1, weights, q)
 
 
 def _read_variance_options(args: Arguments) -> tuple[str, str]:
@@ -123,12 +119,12 @@ def _log_lines(fit: QuantileFit) -> list[Table | str]:
 
 
 def goodness(problem: QuantileProblem, fit: QuantileFit) -> dict[str, Result]:
-    _, y, q, weights, _ = problem
-    order = np.argsort(y)
+    (_, _, weights, q), y = problem, problem.outcomes
     # Stata's raw quantile is the value of rank floor(q (n + 1)), which need not be the least-loss one.
     rank = np.floor(q * (weights.sum() + 1) + 1e-9)
-    about = float(y[order[min(int(np.searchsorted(np.cumsum(weights[order]), rank - 1e-9)), len(y) - 1)]])
-    raw = check_loss(y - about, q, weights)
+    place = weighted_select(len(y), lambda places: (y[places], weights[places]), rank - 1e-9)
+    about = float(y.max() if place is None else y[slice(place, place + 1)][0])
+    raw = problem.loss(np.append(np.zeros(problem.rank - 1), about))
     r2 = 1 - fit.log[-1] / raw if raw else np.nan
     return {"q_v": about, "q": q, "sum_rdev": raw, "sum_adev": fit.log[-1], "convcode": 0, "r2_p": r2}
 
@@ -138,32 +134,49 @@ def _variance(
     fit: QuantileFit,
     width: float,
     density: str,
-    robust_weights: Floats | int | None,
+    robust_power: int | None,
 ) -> tuple[Floats, float]:
-    """V and the sparsity. `robust_weights` asks for a sandwich, and multiplies the weights in its meat."""
-    x, y, q, weights, _ = problem
+    """V and the sparsity. `robust_power` asks for a sandwich, with the weights to that power in its meat."""
+    at, rank, weights, q = problem
+
+    def products(weights_in: Callable[[Floats, Floats], Floats]) -> Floats:
+        """Of the regressors, under a function of them and the weights."""
+        return total(
+            len(weights), lambda part: ((x := at(part)[:-1]) * weights_in(x, weights[part])) @ x.T, rank
+        )
+
     if not 0 < q - width < q + width < 1:
         raise _no_variance(f"the bandwidth {width:.4f} reaches beyond the quantiles 0 and 1")
+    plain = products(lambda _, weights: weights)
     if density == "residual":
-        if robust_weights is not None:
+        if robust_power is not None:
             raise not_implemented("vce(robust, residual)", "residual")
-        residuals, counts = y - fit.b @ x, weights.copy()
-        counts[fit.basis] = np.maximum(counts[fit.basis] - 1, 0)
-        order = np.argsort(residuals)
-        order = order[counts[order] > 0]
-        gaps = np.diff(percentiles(residuals[order], [100 * (q - width), 100 * (q + width)], counts[order]))
+        mean_gap = _residual_gap(problem, fit, width)
     else:
-        gaps = (fit_quantile(x, y, q + width, weights).b - fit_quantile(x, y, q - width, weights).b) @ x
-    tiny = 1e-9 * y.std()
-    mean_gap = float(gaps[0] if density == "residual" else np.average(gaps, weights=weights))
-    if mean_gap <= tiny:
+        spread = np.subtract(*(fit_quantile(problem._replace(q=each)).b for each in (q + width, q - width)))
+        mean_gap = float(spread @ plain[-1] / plain[-1, -1])
+    if mean_gap <= (tiny := 1e-9 * variance_of(problem.outcomes) ** 0.5):
         raise _no_variance("the sparsity is zero: too many values of the outcome are tied")
-    if robust_weights is None:
+    if robust_power is None:
         sparsity = mean_gap / (2 * width)
-        return q * (1 - q) * sparsity**2 * symmetric_inverse((x * weights) @ x.T), sparsity
-    densities = np.where(gaps > tiny, 2 * width / gaps, 0)
-    bread = symmetric_inverse((x * (weights * densities)) @ x.T)
-    return q * (1 - q) * bread @ ((x * (weights * robust_weights)) @ x.T) @ bread, np.nan
+        return q * (1 - q) * sparsity**2 * symmetric_inverse(plain), sparsity
+    bread = symmetric_inverse(
+        products(lambda x, weights: weights * np.where((gaps := spread @ x) > tiny, 2 * width / gaps, 0))
+    )
+    return q * (1 - q) * bread @ products(lambda _, weights: weights**robust_power) @ bread, np.nan
+
+
+def _residual_gap(problem: QuantileProblem, fit: QuantileFit, width: float) -> float:
+    """Between two quantiles of the residuals, leaving out those that the fit makes zero."""
+    counts = np.array(problem.weights)
+    counts[fit.basis] = np.maximum(counts[fit.basis] - 1, 0)
+    residuals = assembled(len(counts), partial(problem.residuals, fit.b))
+    order = np.argsort(residuals)
+    order = order[counts[order] > 0]
+    low, high = percentiles(
+        residuals[order], [100 * (problem.q - width), 100 * (problem.q + width)], counts[order]
+    )
+    return float(high - low)
 
 
 def _no_variance(reason: str) -> StataError:

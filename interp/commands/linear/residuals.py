@@ -8,11 +8,12 @@ import numpy as np
 from interp.commands.estimation_sample import estimation_sample
 from interp.errors import StataError, insufficient_observations
 from interp.estimation.columns import Column
-from interp.estimation.components import live_columns, outcome_values
+from interp.estimation.components import live_columns, residual_values
 from interp.estimation.design import Regressors
 from interp.estimation.linear import LinearModel
 from interp.runtime.arguments import Arguments
 from interp.stats.arrays import Floats
+from interp.stats.blockwise import Reader, Values, computed, whole
 
 
 class LinearFit:
@@ -38,14 +39,25 @@ class LinearFit:
 
     @cached_property
     def residuals(self) -> Floats:
+        return whole(self.residual_values)
+
+    @cached_property
+    def residual_values(self) -> Values:
+        """The same, to be read by blocks."""
         self.refuse_exact_fit()
         if self.sample.nobs <= len(self.model.regressors):  # rows were dropped since the fit
             raise insufficient_observations()
-        return self._complete(outcome_values(self.estimates, self.data, self.sample.rows)) - self.fitted
+        values = residual_values(self.estimates, self.data, self.sample.rows)
+        return computed(len(values), lambda places: self._complete(values[places]))
 
     def values(self, columns: Sequence[Column]) -> Floats:
         """A row for each column."""
         return self._complete(Regressors(self.data, columns).matrix(self.sample.rows))
+
+    def reader(self, columns: Sequence[Column]) -> Reader:
+        """`values`, to be read by blocks."""
+        at = Regressors(self.data, columns).reader(self.sample.rows)
+        return lambda places: self._complete(at(places))
 
     def refuse_exact_fit(self) -> None:
         if not self.estimates.scalar("rss"):

@@ -4,9 +4,9 @@ import numpy as np
 
 from interp.commands.estimator import Setup, estimator, set_up, style_of
 from interp.commands.linear.regress import padded_model_test, refuse_vce
-from interp.commands.new_variable import add_generated, spread
+from interp.commands.new_variable import add_generated
 from interp.data.dataset import Dataset
-from interp.data.variable import Variable
+from interp.data.derived import Derived
 from interp.errors import StataError, invalid_option
 from interp.estimation.coefficient_table import coefficient_table
 from interp.estimation.collinearity import omission_notes, omit_collinear
@@ -21,6 +21,8 @@ from interp.estimation.sample import Sample
 from interp.output.table import Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.session import Session
+from interp.stats.arrays import rows_within
+from interp.stats.blockwise import assembled
 from interp.stats.robust_regression import fit_robust
 
 _PSEUDOVALUES = "__pseudovalues"
@@ -49,9 +51,10 @@ def rreg(session: Session, args: Arguments) -> Estimates:
     data, setup = session.data, set_up(args, "ols")
     sample = _without_gross_outliers(data, setup)
     columns = omit_collinear(data, setup.columns, sample, constant=True)
-    values = Regressors(data, [*live_columns(columns), setup.outcome]).matrix(sample.rows)
+    regressors = Regressors(data, [*live_columns(columns), setup.outcome])
+    problem = regressors.reader(sample.rows), sample.size, len(regressors.columns)
     try:
-        robust = fit_robust(values[:-1], values[-1], args["tune"], args["tolerance"], args["iterate"])
+        robust = fit_robust(*problem, args["tune"], args["tolerance"], args["iterate"])
     except np.linalg.LinAlgError:
         hint = "half the rows or more are fitted exactly, or a regressor is left with no weight"
         raise StataError(498, "all weights went to zero", hint=hint) from None
@@ -64,12 +67,15 @@ def rreg(session: Session, args: Arguments) -> Estimates:
     if not robust.converged:
         raise StataError(430, "convergence not achieved")
     if args["genwt"]:
+        weights = regressors.map_blocks(robust.weighting.weights, sample.rows)
         with session.quietly():
-            add_generated(
-                session, args["genwt"], "double", robust.weights, sample.rows, "Robust Regression Weight"
-            )
+            add_generated(session, args["genwt"], "double", weights, sample.rows, "Robust Regression Weight")
     scratch = data.copy()
-    scratch.add(Variable.of(_PSEUDOVALUES, spread(robust.pseudovalues, sample.rows, data.nobs), "double"))
+    scratch.add(
+        Derived.of_numbers(
+            _PSEUDOVALUES, data.nobs, lambda rows: robust.pseudovalues(regressors.matrix(rows))
+        )
+    )
     fit = fit_linear(scratch, Column((Factor(_PSEUDOVALUES),)), columns, sample, setup.vce)
     results = {key: value for key, value in fit.results.items() if key not in ("ll", "ll_0")}
     results |= {"depvar": setup.outcome.name, "title": "Robust regression", "genwt": args["genwt"] or ""}
@@ -79,7 +85,14 @@ def rreg(session: Session, args: Arguments) -> Estimates:
 def _without_gross_outliers(data: Dataset, setup: Setup) -> Sample:
     """Rows whose Cook's distance is over 1 are set aside."""
     first = fit_linear(data, *setup)
-    assert isinstance(first.model, LinearModel)
+    model, rows = first.model, setup.sample.rows
+    assert isinstance(model, LinearModel)
     if not first.scalar("rss"):
         raise StataError(498, "all weights went to zero", hint="the model fits exactly")
-    return setup.sample.where(~(first.model.influence(first, data, setup.sample.rows).cooksd > 1))
+    return setup.sample.where(
+        assembled(
+            setup.sample.size,
+            lambda part: ~(model.influence(first, data, rows_within(rows, part)).cooksd > 1),
+            bool,
+        )
+    )

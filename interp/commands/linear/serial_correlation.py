@@ -1,20 +1,23 @@
 """estat dwatson, bgodfrey, durbinalt and archlm"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from interp.commands.linear.residuals import LinearFit
+from interp.commands.timeseries.series import follow_flags, panel_changes
 from interp.data.matrix import Matrix
-from interp.data.timeseries import lagged_rows, timeline_of
+from interp.data.timeseries import lagged_rows
 from interp.errors import StataError, insufficient_observations
+from interp.estimation.columns import Column
 from interp.estimation.estimates import Result
 from interp.output.table import Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.session import Session
-from interp.stats.arrays import Floats
-from interp.stats.serial_correlation import breusch_godfrey, durbin_alternative, durbin_watson
+from interp.stats.arrays import Floats, Rows, rows_within
+from interp.stats.blockwise import Values, computed, parts_of
+from interp.stats.serial_correlation import Auxiliary, durbin_watson
 from interp.stats.specification import Test
 
 _LAGS = "Lags(numlist integer >0)"
@@ -27,26 +30,40 @@ class _Series(LinearFit):
     def __init__(self, args: Arguments) -> None:
         super().__init__(args)
         self.refuse_weights()
-        panel = timeline_of(self.data).panel
-        if panel and np.ptp(self.data[panel].numbers(self.sample.rows)):
+        if panel_changes(self.data, self.sample.rows).any():
             raise StataError(459, "sample may not include multiple panels")
-        self.gaps = int(np.isnan(self.lags(1)).sum()) - 1
+        if self.sample.size < 2:
+            raise insufficient_observations()
+        self._padded = np.full(self.data.nobs + 1, np.nan)  # the last stands for a period that is not there
+        for part in parts_of(self.sample.size):
+            self._padded[rows_within(self.sample.rows, part)] = self.residual_values[part]
+        self.gaps = int(np.count_nonzero(~follow_flags(self.data, self.sample.rows))) - 1
         if self.gaps:
             args.session.emit("", f"Number of gaps in sample:  {self.gaps}")
 
-    def lags(self, count: int) -> Floats:
-        """Of the residuals, a row for each."""
+    def lag(self, periods: int) -> Values:
+        """Of the residuals."""
+        rows, sources = self.sample.rows, lagged_rows(self.data, periods)
+        return computed(self.sample.size, lambda places: self._padded[sources(rows_within(rows, places))])
+
+    def auxiliary(
+        self, columns: Sequence[Column], count: int, form: Callable[[Floats], Floats], *, constant: bool
+    ) -> Auxiliary:
+        """`form` changes a block of the lags, and then the residuals."""
         if count >= self.sample.size:
             raise insufficient_observations()
-        padded = np.full(self.data.nobs + 1, np.nan)  # the last stands for a period that is not there
-        padded[: self.data.nobs][self.sample.rows] = self.residuals
-        return np.array([padded[lagged_rows(self.data, lag + 1)[self.sample.rows]] for lag in range(count)])
+        x, lags = self.reader(columns), [self.lag(periods) for periods in (*range(1, count + 1), 0)]
+
+        def at(places: Rows) -> Floats:
+            return np.vstack([x(places), form(np.array([each[places] for each in lags]))])
+
+        return Auxiliary.of(at, self.sample.size, len(columns), count, constant=constant)
 
 
 @command("estat dwatson, dwstat", "")
 def dwatson(session: Session, args: Arguments) -> None:
     fit = _Series(args)
-    d, rank = durbin_watson(fit.residuals, fit.lags(1)[0]), len(fit.model.regressors)
+    d, rank = durbin_watson(fit.lag(0), fit.lag(1)), len(fit.model.regressors)
     line = Table("Durbin-Watson d-statistic({3},{6}) ={10}")
     line.row(rank, fit.sample.size, d)
     session.emit("", line)
@@ -59,11 +76,11 @@ def autocorrelation(session: Session, args: Arguments) -> None:
     fit, is_durbin = _Series(args), "durbina" in args.command
     if is_durbin and not args["force"]:
         fit.refuse_robust()
-    x, method = fit.values(fit.regressors), durbin_alternative if is_durbin else breusch_godfrey
+    form = np.asarray if args["nomiss0"] else np.nan_to_num
 
     def test(count: int) -> Test:
-        lags = fit.lags(count) if args["nomiss0"] else np.nan_to_num(fit.lags(count))
-        found = method(fit.residuals, lags, x, constant=fit.model.has_constant)
+        auxiliary = fit.auxiliary(fit.regressors, count, form, constant=fit.model.has_constant)
+        found = auxiliary.durbin_alternative() if is_durbin else auxiliary.breusch_godfrey()
         return (
             found._replace(statistic=found.statistic / count) if args["small"] else found._replace(df_r=None)
         )
@@ -79,8 +96,7 @@ def archlm(session: Session, args: Arguments) -> None:
         fit.refuse_robust()
 
     def test(count: int) -> Test:
-        squares = fit.lags(count) ** 2
-        return breusch_godfrey(fit.residuals**2, squares, squares[:0], constant=True)._replace(df_r=None)
+        return fit.auxiliary([], count, np.square, constant=True).breusch_godfrey()._replace(df_r=None)
 
     title = "LM test for autoregressive conditional heteroskedasticity (ARCH)"
     _report(args, fit, test, title, "         H0: no ARCH effects      vs.  H1: ARCH(p) disturbance", "arch")

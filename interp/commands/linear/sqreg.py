@@ -7,7 +7,6 @@ import numpy as np
 
 from interp.commands.estimator import estimator, set_up, style_of
 from interp.commands.linear.qreg import (
-    QuantileProblem,
     as_quantile,
     goodness,
     quantile_problem,
@@ -25,8 +24,9 @@ from interp.output.progress import DOTS_IN_A_LINE, DOTS_RULER, dots
 from interp.output.table import Cell, Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.session import Session
-from interp.stats.arrays import Floats
-from interp.stats.quantile_regression import fit_quantile
+from interp.stats.arrays import Array, Floats
+from interp.stats.blockwise import computed, holding, total
+from interp.stats.quantile_regression import QuantileProblem, fit_quantile
 from interp.stats.resampling import Urn, bootstrap_variance
 
 _SYNTAX = "varlist(fv ts) [if] [in]"
@@ -38,11 +38,11 @@ def _fit(session: Session, args: Arguments) -> Estimates:
     quantiles, setup = _quantiles(args), set_up(args, "iid")
     columns, problem = quantile_problem(session.data, setup, quantiles[0])
     session.emit(*omission_notes(columns))
-    fits = [fit_quantile(problem.x, problem.y, q, problem.weights) for q in quantiles]
+    fits = [fit_quantile(problem._replace(q=q)) for q in quantiles]
     b, replicates = np.array([fit.b for fit in fits]), _replicates(args, problem, quantiles)
     results: dict[str, Result] = {
-        "N": problem.nobs,
-        "df_r": problem.nobs - len(problem.x),
+        "N": setup.sample.nobs,
+        "df_r": setup.sample.nobs - problem.rank,
         "reps": args["reps"],
     }
     results["depvar"] = setup.outcome.name
@@ -59,7 +59,9 @@ def _fit(session: Session, args: Arguments) -> Estimates:
         names = [f"q{general(100 * q).replace('.', '_')}" for q in quantiles]
         columns = [column._replace(equation=name) for name in names for column in columns]
     variance = bootstrap_variance(replicates.reshape(len(replicates), -1))
-    variance *= any(fit.log[-1] > 1e-13 * np.abs(problem.y).sum() for fit in fits)  # else it is all rounding
+    y = problem.outcomes
+    size = total(len(y), lambda part: np.abs(y[part]).sum())
+    variance *= any(fit.log[-1] > 1e-13 * size for fit in fits)  # else it is all rounding
     results["rank"] = b.size
     return location_estimates(session.data, columns, setup.sample.rows, b.ravel(), variance, results).but(
         notes=()
@@ -76,23 +78,28 @@ def _quantiles(args: Arguments) -> list[float]:
 
 def _replicates(args: Arguments, problem: QuantileProblem, quantiles: Sequence[float]) -> Floats:
     """Coefficients by replicate and quantile. A sample whose regressors are collinear is left out."""
-    session, reps, urn = args.session, args["reps"], Urn(np.array([len(problem.y)]))
+    session, reps, urn = args.session, args["reps"], Urn(np.array([len(problem.weights)]))
     if reps < 2:
         raise invalid_option("reps", "it takes 2 or more")
     has_dots, replicates = not (args["nolog"] or args["nodots"]), []
     if has_dots:
         session.emit("(fitting base model)", "", f"Bootstrap replications ({reps})", DOTS_RULER)
     for done in range(reps):
-        counts, mark = urn.counts(session.stream, 1)[0], "x"
-        x, y, weights = (each[..., counts > 0] for each in (problem.x, problem.y, counts))
+        resampled, mark = _resampled(problem, urn.counts(session.stream, 1)[0]), "x"
         with suppress(np.linalg.LinAlgError):
-            replicates.append([fit_quantile(x, y, q, weights).b for q in quantiles])
+            replicates.append([fit_quantile(resampled._replace(q=q)).b for q in quantiles])
             mark = "."
         if has_dots:
             session.emit(Text(dots(mark, done), end="\n" * (done + 1 == reps and reps % DOTS_IN_A_LINE > 0)))
     if len(replicates) < 2:
         raise StataError(2000, "insufficient observations to compute bootstrap standard errors")
     return np.array(replicates)
+
+
+def _resampled(problem: QuantileProblem, counts: Array) -> QuantileProblem:
+    taken = np.flatnonzero(counts)
+    at = holding(len(taken), problem.rank + 1, lambda places: problem.at(taken[places]))
+    return problem._replace(at=at, weights=computed(len(taken), lambda places: counts[taken[places]] * 1.0))
 
 
 def _report(session: Session, fit: Estimates, args: Arguments) -> None:

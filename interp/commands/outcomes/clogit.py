@@ -16,6 +16,7 @@ from interp.commands.new_variable import plural
 from interp.commands.outcomes.shared import OFFSET, SYNTAX, set_up_with_offset, titled
 from interp.data.variable import Variable
 from interp.errors import StataError, not_implemented
+from interp.estimation.absorbed import effect_of
 from interp.estimation.categories import Slopes
 from interp.estimation.coefficient_table import coefficient_table
 from interp.estimation.collinearity import omission_notes
@@ -29,8 +30,8 @@ from interp.language.shape import Option, parse_options
 from interp.language.words import match_keyword
 from interp.runtime.arguments import Arguments
 from interp.runtime.session import Session
-from interp.stats.arrays import Array, Ints
-from interp.stats.grouping import first_rows, group_codes
+from interp.stats.absorption import is_constant_within
+from interp.stats.grouping import first_rows
 
 _COPY = "__group_copy"  # numbers the groups of a bootstrap sample
 
@@ -87,15 +88,15 @@ def fit_conditional(args: Arguments, group: Variable) -> Estimates:
     (outcome, _, everyone, vce), offset = set_up_with_offset(args, (group,))
     sample, notes, dropped = _informative(args.variables[0], group, everyone, vce)
     offset = None if offset is None else data[args["offset"]].numbers(sample.rows)
-    codes, _ = group_codes([group.sort_key(sample.rows)])
-    columns, fixed = omit_within(data, build_columns(data, args.terms[1:], sample.rows), sample, codes)
+    groups = effect_of([group], sample.rows)
+    columns, fixed = omit_within(data, build_columns(data, args.terms[1:], sample.rows), sample, groups)
     notes += omission_notes([each for each in columns if each._replace(status="") not in fixed])
     notes += [f"note: {each.name} omitted because of no within-group variance." for each in fixed]
     slopes = Slopes(data, columns, sample, outcome.name)
     if not slopes.width:
         raise StataError(459, "no regressor varies within groups")
     likelihood = ConditionalLikelihood(
-        slopes, args.variables[0].array[sample.rows] != 0, codes, sample, offset
+        slopes, args.variables[0].cells_at(sample.rows) != 0, groups, sample, offset
     )
     maximum = likelihood.maximum(np.zeros(slopes.width), limits_of(args))
     clustered = Vce("cluster", group) if vce.kind == "robust" else vce
@@ -111,28 +112,25 @@ def _informative(
     outcome: Variable, group: Variable, sample: Sample, vce: Vce
 ) -> tuple[Sample, list[str], float]:
     """The groups that have both outcomes, what to say of them, and how many others there were."""
-    codes, count = group_codes([group.sort_key(sample.rows)])
-    firsts = first_rows(codes, count)
-    if sample.raw_weights is not None and _varies(sample.raw_weights, firsts[codes]):
+    groups = effect_of([group], sample.rows)
+    if sample.raw_weights is not None and not is_constant_within(groups, sample.raw_weights):
         raise StataError(407, "weights must be the same for all observations in a group")
-    if vce.cluster is not None and _varies(vce.cluster.sort_key(sample.rows), firsts[codes]):
+    if vce.cluster is not None and not is_constant_within(groups, vce.cluster.sort_key(sample.rows)):
         raise StataError(498, "groups are not nested within clusters", vce.cluster.name)
     if sample.weight_kind == "fweight" and vce.kind != "oim":
         raise not_implemented("a robust variance of clogit with frequency weights")
-    positives = np.bincount(codes[outcome.array[sample.rows] != 0], minlength=count)
-    is_mixed = (positives > 0) & (positives < np.bincount(codes))
+    positives = groups.sums(outcome.cells_at(sample.rows) != 0)
+    is_mixed = (positives > 0) & (positives < groups.sums(None))
     if not is_mixed.any():
         raise StataError(2000, "outcome does not vary in any group", outcome.name)
-    kept, notes = sample.where(is_mixed[codes]), []
+    kept, notes = sample.where(is_mixed[groups.codes]), []
     if positives.max() > 1:
         notes.append("note: multiple positive outcomes within groups encountered.")
     copies = sample.raw_weights if sample.weight_kind == "fweight" else None
-    dropped = float((~is_mixed).sum() if copies is None else copies[firsts] @ ~is_mixed)
+    dropped = float(
+        (~is_mixed).sum() if copies is None else copies[first_rows(groups.codes, groups.groups)] @ ~is_mixed
+    )
     if dropped:
         lost = f"{plural(dropped, 'group')} ({sample.nobs - kept.nobs:,.0f} obs)"
         notes += [f"note: {lost} dropped because of all positive or", "      all negative outcomes."]
     return kept, notes, dropped
-
-
-def _varies(values: Array, leaders: Ints) -> bool:
-    return bool((values != values[leaders]).any())

@@ -32,7 +32,8 @@ from interp.output.table import Cell, Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.binder import bind_options
 from interp.runtime.session import Session
-from interp.stats.arrays import Mask
+from interp.stats.arrays import Mask, rows_within
+from interp.stats.blockwise import computed
 from interp.stats.distributions import chi2_tail
 
 _OPTIONS = "SELect(string asis) TWOstep FIRst noCONStant Mills(newvarname) NShazard(newvarname)"
@@ -111,7 +112,8 @@ def heckman(session: Session, args: Arguments) -> Estimates:
     sample, selected = _sample(args, selection, vce)
     outcome, seen = args.variables[0], sample.where(selected)
     equations = _equations(args, selection, sample, selected)
-    model = Heckman(data, equations, outcome.numbers(sample.rows), selected, sample)
+    y = computed(sample.size, lambda places: outcome.numbers(rows_within(sample.rows, places)))
+    model = Heckman(data, equations, y, selected, sample)
     if args["first"]:
         probit = model.first_step(vce)
         table = coefficient_table(probit, data, style_of(args))

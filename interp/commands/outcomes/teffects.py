@@ -11,7 +11,7 @@ from interp.data.varlist import Term, expand_terms
 from interp.errors import StataError, invalid_option, invalid_syntax, not_implemented, option_not_allowed
 from interp.estimation.collinearity import omission_notes
 from interp.estimation.columns import Column, Factor
-from interp.estimation.design import build_columns
+from interp.estimation.design import build_columns, column_values
 from interp.estimation.estimates import Estimates, Result
 from interp.estimation.likelihood import Equation
 from interp.estimation.margins import WithoutPredictions
@@ -21,6 +21,7 @@ from interp.language.shape import split_at
 from interp.runtime.arguments import Arguments
 from interp.runtime.session import Session
 from interp.stats.arrays import Floats, Rows, row_numbers
+from interp.stats.blockwise import total
 from interp.stats.matching import Matching, whitened
 from interp.stats.newton import Limits
 
@@ -102,21 +103,21 @@ def _study(
     setup = set_up(args, "oim", (treatment,))
     sample = setup.sample
     levels = _levels(treatment, sample.rows)
-    indicator = treatment.numbers() == levels[1]
+    indicator = treatment.array == levels[1]
     equation = Equation(data, build_columns(data, outcome[1:], sample.rows), sample, "")
     results: dict[str, Result] = {"depvar": setup.outcome.name, "tvar": treatment.name, "N": sample.nobs}
     propensity = None
     if link:
         columns = build_columns(data, covariates, sample.rows)
         recoded = data.copy()
-        recoded.update(Variable.of(part.name, indicator * 1.0))
+        recoded.update(Variable.of_stored(part.name, "byte", indicator.view(np.int8), False))
         propensity = Propensity.of(recoded, part.name, columns, link, sample, Limits(args["iterate"]))
         results["tmodel"] = link
-        _check_overlap(args, propensity.p)
-    y, treated = args.variables[0].numbers(sample.rows), indicator[sample.rows]
-    if not np.ptp(y):
+        _check_overlap(args, propensity, sample.size)
+    y, treated = column_values(data, setup.outcome, sample.rows), indicator[sample.rows]
+    if y.min() == y.max():
         raise StataError(2000, "outcome does not vary", setup.outcome.name)
-    study = Study(y, treated, args["atet"], equation.basis(slice(0, sample.size)), propensity)
+    study = Study(y, treated, args["atet"], equation, propensity)
     results |= {f"n{levels[0]}": int(np.sum(~treated)), f"n{levels[1]}": int(treated.sum())}
     results |= {"control": levels[0], "treated": levels[1]}
     return study, setup, results, omission_notes(equation.columns)
@@ -127,7 +128,7 @@ def _levels(treatment: Variable, rows: Rows) -> list[int]:
     name = treatment.name
     if treatment.is_string:
         raise StataError(109, f"treatment variable {name} must be numeric", name)
-    levels = np.unique(treatment.numbers(rows))
+    levels = np.unique(treatment.cells_at(rows))
     if (levels % 1).any() or levels[0] < 0:
         raise StataError(459, f"treatment variable {name} must hold nonnegative integers", name)
     if len(levels) == 1:
@@ -137,10 +138,14 @@ def _levels(treatment: Variable, rows: Rows) -> list[int]:
     return [int(level) for level in levels]
 
 
-def _check_overlap(args: Arguments, p: Floats) -> None:
+def _check_overlap(args: Arguments, propensity: Propensity, nobs: int) -> None:
     """A control that is sure to stay one does no harm to the effect on the treated."""
-    margins = 1 - p if args["atet"] else np.minimum(p, 1 - p)
-    if count := np.count_nonzero(margins < args["pstolerance"]):
+
+    def violations(part: slice) -> int:
+        p = propensity.at(part)[0]
+        return int(np.count_nonzero((1 - p if args["atet"] else np.minimum(p, 1 - p)) < args["pstolerance"]))
+
+    if count := total(nobs, violations):
         message = f"treatment overlap assumption has been violated by {plural(count, 'observation')}"
         raise StataError(498, message, hint="a propensity score is within pstolerance() of 0 or 1")
 
@@ -158,8 +163,9 @@ def _smooth(name: str, study: Study, setup: Setup) -> tuple[Floats, Floats, dict
     means, influences = zip(
         *(study.potential_mean(each, augmented=name == "aipw") for each in (False, True)), strict=True
     )
-    scores = np.array(influences)
-    meat = score_products(lambda part: scores[:, part].copy(), 2, setup.sample, None, setup.vce.cluster)
+    meat = score_products(
+        lambda part: np.array([each(part) for each in influences]), 2, setup.sample, None, setup.vce.cluster
+    )
     variance = meat.matrix * (np.nan if meat.clusters == 1 else 1)
     return np.array(means), variance, {"vce": setup.vce.kind, **meat.results(setup.vce)}
 
@@ -172,9 +178,10 @@ def _matched(args: Arguments, study: Study, setup: Setup) -> tuple[Floats, Float
         raise invalid_option("nneighbor", "it must be positive")
     if min(study.treated.sum(), (~study.treated).sum()) < max(count, VARIANCE_NEIGHBOURS + 1):
         raise StataError(459, "a level of the treatment has too few observations to match")
-    if len(study.x if study.propensity is None else study.propensity.z) == 1:
+    model, every = study.propensity, slice(0, setup.sample.size)
+    if (model.problem.equation if model else study.outcome).width == 1:
         raise StataError(102, "too few variables specified", hint="name covariates to match on")
-    points = whitened(study.x[:-1]) if study.propensity is None else study.propensity.p[:, None]
+    points = model.at(every)[0][:, None] if model else whitened(study.outcome.basis(every)[:-1])
     matching = Matching(points, study.treated, study.targets, count)
     effect, variance = study.matched_effect(matching)
     if args["generate"]:

@@ -16,6 +16,8 @@ from interp.data.missing import MISSING, parse_number
 from interp.errors import StataError, invalid_option
 from interp.estimation.censored import CensoredDensity, TobitModel, tobit_maximum
 from interp.estimation.coefficient_table import coefficient_table
+from interp.estimation.columns import Column
+from interp.estimation.design import column_values
 from interp.estimation.estimates import Estimates, Result
 from interp.estimation.header import header_table, model_test, sample_statistics
 from interp.estimation.likelihood import Equation, likelihood_estimates
@@ -24,7 +26,9 @@ from interp.estimation.sample import Sample
 from interp.output.table import Cell, Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.session import Session
+from interp.stats.absorption import Effect
 from interp.stats.arrays import Floats
+from interp.stats.blockwise import Values, assembled, computed
 from interp.stats.distributions import f_tail
 
 _COUNTS = {"N_unc": "Uncensored", "N_lc": "Left-censored", "N_rc": "Right-censored"}
@@ -61,7 +65,7 @@ def _report(session: Session, fit: Estimates, args: Arguments) -> None:
 def tobit(session: Session, args: Arguments) -> Estimates:
     data, constant = session.data, not args["noconstant"]
     (outcome, columns, sample, vce), offset = set_up_with_offset(args)
-    density, results = _censoring(args, sample)
+    density, results = _censoring(args, outcome, sample)
     equation = Equation(data, columns, sample, outcome.name, constant=constant)
     if not equation.width:
         raise no_regressors()
@@ -82,7 +86,7 @@ def tobit(session: Session, args: Arguments) -> Estimates:
     return _with_f_test(fit) if fit.macro("chi2type") == "Wald" else fit
 
 
-def _limit(args: Arguments, option: str, y: Floats, sample: Sample) -> tuple[Floats, str]:
+def _limit(args: Arguments, option: str, y: Values, sample: Sample) -> tuple[Floats, str]:
     """Its value for each row, and its name. The bare option stands for the outcome's extreme."""
     absent, text = -np.inf if option == "ll" else np.inf, args[f"{option}2"]
     number = parse_number(text or ".")
@@ -98,20 +102,21 @@ def _limit(args: Arguments, option: str, y: Floats, sample: Sample) -> tuple[Flo
     return np.broadcast_to(value, len(y)), general(value) if np.isfinite(value) else f"{value:+}"
 
 
-def _censoring(args: Arguments, sample: Sample) -> tuple[CensoredDensity, dict[str, Result]]:
-    y = args.variables[0].numbers(sample.rows)
+def _censoring(args: Arguments, outcome: Column, sample: Sample) -> tuple[CensoredDensity, dict[str, Result]]:
+    y = column_values(args.session.data, outcome, sample.rows)
     (lower, lower_name), (upper, upper_name) = (_limit(args, option, y, sample) for option in ("ll", "ul"))
-    sides = np.subtract(y <= lower, y >= upper, dtype=np.int8)
+    sides = assembled(len(y), lambda part: (y[part] <= lower[part]) * 1 - (y[part] >= upper[part]), np.int8)
     if (lower >= upper).any() or sides.all():
         raise StataError(2000, "no uncensored observations", hint="check ll() and ul()")
     copies = sample.raw_weights if sample.weight_kind in ("fweight", "iweight") else None
-    right, uncensored, left = np.bincount(sides + 1, copies, 3).tolist()
+    right, uncensored, left = Effect(sides + 1, 3).sums(copies).tolist()
     results: dict[str, Result] = {"N_unc": uncensored, "N_lc": left, "N_rc": right}
     for option, name, values in (("llopt", lower_name, lower), ("ulopt", upper_name, upper)):
         if np.isfinite(values).any():
             results[option] = name if name in args.session.data else float(values[0])
     results |= {"limit_l": lower_name, "limit_u": upper_name}
-    return CensoredDensity(np.clip(y, lower, upper), sides), results
+    clipped = computed(len(y), lambda places: np.clip(y[places], lower[places], upper[places]))
+    return CensoredDensity(clipped, sides), results
 
 
 def _with_f_test(fit: Estimates) -> Estimates:

@@ -15,6 +15,7 @@ from interp.language.shape import split_at, split_bound
 from interp.runtime.binder import bind_options
 from interp.runtime.session import Session
 from interp.stats.absorption import Effect, connected_sets, is_constant_within
+from interp.stats.arrays import Array
 
 
 class AbsorbedTerm(NamedTuple):
@@ -80,18 +81,18 @@ def effects_of(data: Dataset, terms: Sequence[AbsorbedTerm], sample: Sample) -> 
                 values = values - effect.spread(effect.sums(values) / effect.sums(None))
             effect = effect._replace(values=values)
         effects.append(effect)
-    return effects or [Effect(np.zeros(sample.size, np.intp), 1)]
+    return effects or [Effect(np.zeros(sample.size, np.int8), 1)]
 
 
 def count_coefficients(
-    terms: Sequence[AbsorbedTerm], effects: Sequence[Effect], clusters: Sequence[Effect]
+    terms: Sequence[AbsorbedTerm], effects: Sequence[Effect], clusters: Sequence[Array]
 ) -> Matrix:
     """A row for each term. Redundancy is exact for two sets of intercepts, and a lower bound for more."""
     rows: list[list[int]] = []
     earlier: list[Effect] = []
     has_intercepts = False
     for term, effect in zip(terms, effects, strict=False):
-        is_nested = not term.slope and any(is_constant_within(effect, each.codes) for each in clusters)
+        is_nested = not term.slope and any(is_constant_within(effect, each) for each in clusters)
         if is_nested:
             redundant, is_inexact = effect.groups, False
         elif term.slope:

@@ -19,7 +19,7 @@ from interp.estimation.design import build_columns
 from interp.estimation.estimates import Estimates, Result
 from interp.estimation.header import sample_statistics
 from interp.estimation.linear import small_sample_factor
-from interp.estimation.span import ratio
+from interp.estimation.span import crossed_variable, ratio
 from interp.estimation.variance import Meat, Vce
 from interp.language.shape import split_bound
 from interp.language.words import match_keyword
@@ -28,7 +28,7 @@ from interp.runtime.arguments import Arguments
 from interp.runtime.session import Session
 from interp.stats.absorption import Effect, Precision, connected_sets, without_singletons
 from interp.stats.arrays import Floats, blocks
-from interp.stats.least_squares import block_size
+from interp.stats.blockwise import block_size
 
 _OPTIONS = (
     "Absorb(string asis) NOAbsorb RESiduals(name) RESiduals2 KEEPSINgletons noCONStant GROUPVar(name)"
@@ -73,15 +73,15 @@ def reghdfe(session: Session, args: Arguments) -> Estimates:
     precision = Precision(args["tolerance"], args["iterate"] or args["maxiterations"])
     fit = AbsorbedFit.of(Within.of(data, [*columns, outcome], sample, effects, precision), outcome, columns)
     session.emit(*_absorption_notes(fit))
-    groups = [effect_of([cluster], sample.rows) for cluster in clusters]
-    counts = count_coefficients(terms, effects, groups)
+    counts = count_coefficients(terms, effects, [cluster.sort_key(sample.rows) for cluster in clusters])
     free, nested = (
         int(counts.values[:, 2].sum()) if terms else 1,
         int(counts.values[:, 0] @ counts.values[:, 4]),
     )
     absorbed = free - (not nested)  # _cons stands for one of the free effects, or else for the nested ones
     if clusters:
-        variance, results = _clustered(session, fit, clusters, [each.groups for each in groups], absorbed)
+        sizes = [effect_of([cluster], sample.rows).groups for cluster in clusters]
+        variance, results = _clustered(session, fit, clusters, sizes, absorbed)
     else:
         variance, results = fit.variance(vce if vce.kind == "robust" else Vce("ols"), absorbed)
     results = _statistics(fit, free, nested) | _names(terms, counts, vce.kind) | results
@@ -123,10 +123,7 @@ def _take_clusters(session: Session, args: Arguments) -> list[Variable]:
     for term in read_absorbed(session, " ".join(names)):
         if term.slope:
             raise StataError(198, "a cluster may not have a continuous part", term.slope)
-        variables = [session.data[name] for name in term.groups]
-        cells = effect_of(variables, session.data.rows).codes.astype(float)
-        cells[np.any([variable.missing() for variable in variables], axis=0)] = np.nan
-        clusters.append(Variable.of(term.name, cells, "long"))
+        clusters.append(crossed_variable(term.name, [session.data[name] for name in term.groups]))
     return clusters
 
 
@@ -217,7 +214,11 @@ def _save_variables(
     if args["groupvar"]:
         if len(effects) < 2:
             raise StataError(198, "option groupvar() needs two absorbed effects", "groupvar")
-        save(args["groupvar"], connected_sets(*effects[:2])[1].astype(float) + 1, "Mobility group")
+        save(
+            args["groupvar"],
+            effects[1].spread(connected_sets(*effects[:2])[1].astype(float) + 1),
+            "Mobility group",
+        )
     name = args["residuals"] or ("_reghdfe_resid" if args["residuals2"] else "")
     if not name:
         return {}

@@ -18,7 +18,7 @@ from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.evaluate import evaluate_number
 from interp.runtime.session import Session
-from interp.stats.arrays import Floats
+from interp.stats.arrays import Floats, rows_within
 from interp.stats.resampling import complete, jackknife_variance
 
 _SYNTAX = prefix_syntax(
@@ -85,7 +85,7 @@ def _jackknife(session: Session, args: Arguments, study: Study) -> Estimates:
 def _keep(session: Session, study: Study, pseudovalues: Floats) -> None:
     """A variable for each statistic, filled in on the first row of each unit."""
     units = study.population.unit_of_row
-    rows = study.rows if units is None else study.rows[np.unique(units, return_index=True)[1]]
+    rows = study.rows if units is None else rows_within(study.rows, np.unique(units, return_index=True)[1])
     for statistic, values in zip(study.first.trial.statistics, pseudovalues.T, strict=True):
         column = np.full(session.data.nobs, np.nan)
         column[rows] = values

@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 
-from interp.commands.resampling.population import codes_of
 from interp.commands.resampling.running import RUN_OPTIONS, collect, prepare, save_data
 from interp.commands.resampling.statistics import (
     FirstRun,
@@ -27,8 +26,9 @@ from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.replication import Job
 from interp.runtime.session import Session
-from interp.stats.arrays import Floats, Ints
-from interp.stats.grouping import sort_order
+from interp.stats.arrays import Array, Floats, count_rows
+from interp.stats.blockwise import parts_of
+from interp.stats.grouping import narrow_codes, sort_order
 from interp.stats.intervals import binomial_interval
 
 _OPTIONS = (
@@ -49,7 +49,8 @@ def permute(session: Session, args: Arguments) -> None:
     with session.estimates.holding():
         study = Study(session, args, "pm")
         first, data = study.first, study.population.data
-        strata, count = codes_of(data, args["strata"] or ())
+        keys = [data[each].sort_key() for each in args["strata"] or ()]
+        strata, count = narrow_codes(keys) if keys else (None, 1)
         job = Job(partial(_permuted, study.trial, data, name, strata), words=data.nobs)
         values = collect(session, args, "Permutation replications", job, args["reps"], first)
     if args["saving"]:
@@ -79,15 +80,20 @@ def permute(session: Session, args: Arguments) -> None:
 
 
 def _permuted(
-    trial: Trial, data: Dataset, name: str, strata: Ints, session: Session, numbers: range
+    trial: Trial, data: Dataset, name: str, strata: Array | None, session: Session, numbers: range
 ) -> Floats:
-    places, values = sort_order([strata]), []
-    for _ in numbers:
-        sources, shuffled = np.empty_like(places), data.copy()
-        sources[places] = sort_order([strata, session.stream.uniforms(data.nobs)])
-        shuffled.update(data[name].take(sources))
-        values.append(trial.run(session, shuffled))
-    return np.array(values)
+    def shuffled() -> Dataset:
+        draws, copy = np.empty(data.nobs), data.copy()
+        for part in parts_of(data.nobs):
+            draws[part] = session.stream.uniforms(count_rows(part))
+        sources = sort_order([draws] if strata is None else [strata, draws])
+        del draws
+        if strata is not None:
+            sources[sort_order([strata])] = sources.copy()
+        copy.update(data[name].take(sources))
+        return copy
+
+    return np.array([trial.run(session, shuffled()) for _ in numbers])
 
 
 def _tests(observed: Floats, values: Floats, side: str | None, slack: float, level: float) -> Floats:

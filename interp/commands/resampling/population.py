@@ -1,6 +1,7 @@
 """The rows of a dataset, arranged as the units and strata that are resampled."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -11,8 +12,10 @@ from interp.errors import StataError, no_observations
 from interp.runtime.evaluate import evaluate_number, evaluate_numbers
 from interp.runtime.groups import ByGroups
 from interp.runtime.session import Session
-from interp.stats.arrays import Floats, Ints
-from interp.stats.grouping import group_codes, sort_order
+from interp.stats.arrays import Array, Floats, Ints
+from interp.stats.blockwise import parts_of
+from interp.stats.group_statistics import group_sizes
+from interp.stats.grouping import distinct_rows, group_codes, narrow_codes, on_rows, sort_order
 from interp.stats.resampling import Urn
 
 
@@ -36,16 +39,25 @@ class Population:
         if new_id and not clusters:
             raise StataError(198, "idcluster() can only be specified with the cluster() option", "idcluster")
         self.data, self.strata, self.clusters, self.new_id = data, strata or [], clusters or [], new_id
-        stratum_of_row = codes_of(data, self.strata)[0]
         # Units are numbered in sort order, by stratum and then by cluster or by row.
-        self.unit_of_row: Ints | None = None  # None where each row is the unit with its own number
-        if self.strata or self.clusters:
-            within = codes_of(data, self.clusters)[0] if self.clusters else np.arange(data.nobs)
-            self.unit_of_row = group_codes([stratum_of_row, within])[0]
-            self._order, self._lengths = sort_order([self.unit_of_row]), np.bincount(self.unit_of_row)
-            self._starts = np.cumsum(self._lengths) - self._lengths
-            stratum_of_row = stratum_of_row[self._order[self._starts]]
-        self.urn = Urn(np.bincount(stratum_of_row), clustered=bool(self.clusters))
+        self.unit_of_row: Array | None = None  # None where each row is the unit with its own number
+        keys, sizes = [data[name].sort_key() for name in self.strata], np.array([data.nobs])
+        if self.clusters:
+            within = [data[name].sort_key() for name in self.clusters]
+            self.unit_of_row, examples = distinct_rows([*keys, *within], narrow=True)
+            keys, sizes = [key[examples] for key in keys], np.array([len(examples)])
+        elif self.strata:
+            self.unit_of_row = np.empty(data.nobs, np.int32)
+            self.unit_of_row[sort_order(keys)] = np.arange(data.nobs, dtype=np.int32)
+        if self.strata:
+            sizes = group_sizes(*narrow_codes(keys))
+        self.urn = Urn(sizes, clustered=bool(self.clusters))
+
+    @cached_property
+    def _order(self) -> Array:
+        """The rows, unit by unit."""
+        assert self.unit_of_row is not None
+        return sort_order([self.unit_of_row]).astype(np.int32)
 
     def choose_size(self, session: Session, expression: str | None) -> None:
         """Draw this many units from each stratum, where _N is the stratum's number of rows."""
@@ -69,28 +81,27 @@ class Population:
         finally:
             session.data = home
 
-    def row_counts(self, unit_counts: Floats) -> Floats:
-        return unit_counts if self.unit_of_row is None else unit_counts.take(self.unit_of_row, axis=1)
+    def row_counts(self, unit_counts: Array) -> Array:
+        if (units := self.unit_of_row) is None:
+            return unit_counts
+        return np.hstack([unit_counts.take(units[part], axis=1) for part in parts_of(len(units))])
 
-    def sample(self, units: Ints) -> Dataset:
+    def sample(self, units: Array) -> Dataset:
         """The data of these units, which may repeat."""
-        data = self.data.copy()
-        if self.unit_of_row is None:
-            data.take_rows(units, in_order=False)
-            return data
-        units = np.sort(units) if self.clusters else units
-        lengths = self._lengths[units]
-        shifts = np.repeat(self._starts[units] - (np.cumsum(lengths) - lengths), lengths)
-        data.take_rows(self._order[np.arange(len(shifts)) + shifts], in_order=False)
+        if self.unit_of_row is None or not self.clusters:
+            return self.data.seen_at(on_rows(self._order, units) if self.strata else units, in_order=False)
+        units, sizes = np.sort(units), group_sizes(self.unit_of_row, self.urn.units)
+        lengths = sizes[units]
+        places = np.repeat((np.cumsum(sizes)[units] - np.cumsum(lengths)).astype(np.int32), lengths)
+        places += np.arange(len(places), dtype=np.int32)
+        data = self.data.seen_at(on_rows(self._order, places, out=places), in_order=False)
         if self.new_id:
             self.identify(data, np.repeat(np.arange(len(units)), lengths))
         return data
 
     def without(self, unit: int) -> Dataset:
-        data = self.data.copy()
-        units = np.arange(data.nobs) if self.unit_of_row is None else self.unit_of_row
-        data.take_rows(np.flatnonzero(units != unit))
-        return data
+        units = np.arange(self.data.nobs) if self.unit_of_row is None else self.unit_of_row
+        return self.data.seen_at(np.flatnonzero(units != unit))
 
     def identify(self, data: Dataset, units: Ints) -> None:
         """Give each copy of a cluster its own number, which also stands in for the panel."""

@@ -31,6 +31,7 @@ def bsample(session: Session, args: Arguments) -> None:
         session.data.update(session.data[args["weight"]].put(session.data.rows, counts, promote=True))
     else:
         session.data = population.sample(population.urn.sample(session.stream))
+        session.data.rearrange(lambda cells: cells, session.data.nobs)  # so as to let go of the old data
 
 
 @command("sample", "anything [if] [in] [, Count BY(varlist)]", by="groups")

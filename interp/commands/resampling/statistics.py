@@ -47,7 +47,7 @@ class Trial:
 
     def run(self, session: Session, data: Dataset) -> Floats:
         """The statistics on `data`; all NaN if the command fails or its result is rejected."""
-        session.data, session.r = data, {}
+        home, session.data, session.r = session.data, data, {}
         try:
             with session.quietly(session.quiet or not self.noisily):
                 session.execute(self.command)
@@ -59,6 +59,8 @@ class Trial:
                 raise
             if self.noisily:
                 session.emit(error.message, "an error occurred; posting missing values")
+        finally:
+            session.data = home  # so that the next replicate's data do not join these in memory
         return np.full(len(self.statistics), np.nan)
 
 

@@ -18,7 +18,7 @@ from interp.language.shape import parse_clauses
 from interp.runtime.arguments import Arguments
 from interp.runtime.replication import Job
 from interp.runtime.session import Session
-from interp.stats.arrays import Floats, Ints, Rows, row_numbers
+from interp.stats.arrays import Array, Floats, Rows, count_rows, row_numbers, rows_where
 from interp.stats.distributions import chi2_tail
 from interp.stats.wald import wald_statistic
 
@@ -47,12 +47,12 @@ class Study:
         if not self.has_sample:  # e(sample) is marked on the data as the command left them
             session.data = before
         data = session.data.copy()
-        self.rows: Ints = row_numbers(data.rows)
+        self.rows: Rows = data.rows
         if not args["nodrop"]:
             line, selected = _unqualified(session, line)
-            self.rows = np.flatnonzero(marked) if self.has_sample else row_numbers(selected)
-        if len(self.rows) < data.nobs:
-            data.take_rows(self.rows)
+            self.rows = rows_where(data.rows, marked) if self.has_sample else selected
+        if count_rows(self.rows) < data.nobs:
+            data = data.seen_at(row_numbers(self.rows).astype(np.int32))
         self.is_whole_sample = self.has_sample and data.nobs == marked.sum()
         clusters = clusters or (first.fit.macro("clustvar").split() if first.fit else None)
         self.population = Population(data, strata, clusters, new_id)
@@ -196,7 +196,7 @@ def _leave_out(trial: Trial, population: Population, session: Session, numbers: 
     return np.array([trial.run(session, population.without(unit)) for unit in numbers])
 
 
-def _leave_out_counts(population: Population, session: Session, numbers: range) -> Floats:
-    counts = np.ones((len(numbers), population.urn.units))
+def _leave_out_counts(population: Population, session: Session, numbers: range) -> Array:
+    counts = np.ones((len(numbers), population.urn.units), np.uint8)
     counts[np.arange(len(numbers)), numbers] = 0
     return counts

@@ -14,7 +14,7 @@ from interp.output.table import Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.session import Session
-from interp.stats.arrays import Floats
+from interp.stats.arrays import Floats, rows_within
 from interp.stats.autocorrelation import (
     autocorrelations,
     bartlett_errors,
@@ -22,6 +22,7 @@ from interp.stats.autocorrelation import (
     regression_partials,
     yule_walker_partials,
 )
+from interp.stats.blockwise import computed
 from interp.stats.distributions import chi2_tail, critical_value
 
 _SERIES = "varname(numeric ts) [if] [in]"
@@ -41,7 +42,8 @@ class _Correlogram:
         self.orders = np.arange(1.0, self.lags + 1)
         if gaps := np.count_nonzero(~follow_flags(data, sample.rows)) - 1:
             args.session.emit(f"(note: time series has {plural(gaps, 'gap')})")
-        self._series = with_gaps(data, sample.rows, self.variable.numbers(sample.rows), self.lags)
+        values = computed(self.nobs, lambda places: self.variable.numbers(rows_within(sample.rows, places)))
+        self._series = with_gaps(data, sample.rows, values, self.lags)
 
     @cached_property
     def correlations(self) -> Floats:

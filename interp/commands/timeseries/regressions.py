@@ -4,7 +4,7 @@ import numpy as np
 
 from interp.commands.estimator import Resampling, estimator, set_up, style_of
 from interp.commands.linear.regress import fit_header, padded_model_test, refuse_vce, weight_notes
-from interp.commands.timeseries.series import follow_flags, panel_numbers, time_variables
+from interp.commands.timeseries.series import follow_flags, panel_changes, time_variables
 from interp.data.timeseries import timeline_of
 from interp.errors import StataError, insufficient_observations, invalid_option, not_implemented
 from interp.estimation.coefficient_table import Derived, coefficient_table
@@ -18,7 +18,7 @@ from interp.language.words import match_keyword
 from interp.output.table import Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.session import Session
-from interp.stats.arrays import Ints
+from interp.stats.arrays import Mask
 from interp.stats.quasi_differences import RHO_METHODS
 
 
@@ -52,25 +52,25 @@ def newey(session: Session, args: Arguments) -> Estimates:
     setup = set_up(args, "ols", time_variables(data) if lags else ())
     if lags >= setup.sample.size:
         raise insufficient_observations()
-    runs = _regular_runs(args, setup.sample) if lags else np.zeros(setup.sample.size, int)
+    changes = _regular_panels(args, setup.sample) if lags else np.zeros(setup.sample.size, bool)
     ols = fit_linear(data, *setup, constant=not args["noconstant"])
-    fit = newey_west(ols, data, setup.sample, runs, lags)
+    fit = newey_west(ols, data, setup.sample, changes, lags)
     fit = fit.but(notes=(*weight_notes(setup.sample), *fit.notes))
     return fit.with_results(title="Regression with Newey-West standard errors")
 
 
-def _regular_runs(args: Arguments, sample: Sample) -> Ints:
-    """The number of each row's panel, once it is known that no panel has a gap."""
+def _regular_panels(args: Arguments, sample: Sample) -> Mask:
+    """Where the panel changes, once it is known that no panel has a gap."""
     data = args.session.data
-    panels = panel_numbers(data, sample.rows)
+    changes = panel_changes(data, sample.rows)
     breaks = np.count_nonzero(~follow_flags(data, sample.rows)) - 1
     if breaks and not args["force"]:
         time = timeline_of(data).time
         hint = "for panels add force; for a series with gaps, number its periods and tsset that"
         raise StataError(198, f"{time} is not regularly spaced", time, hint)
-    if breaks > panels[-1]:
+    if breaks > np.count_nonzero(changes):
         raise not_implemented("newey, force on a series with gaps", "force")
-    return panels
+    return changes
 
 
 def _report_prais(session: Session, fit: Estimates, args: Arguments) -> None:
@@ -121,7 +121,7 @@ def prais(session: Session, args: Arguments) -> Estimates:
         raise _not_converged()
     notes = list(fit.notes)
     if gaps:
-        remark = "   (gap count includes panel changes)" * bool(panel_numbers(data, sample.rows).any())
+        remark = "   (gap count includes panel changes)" * bool(panel_changes(data, sample.rows).any())
         notes += ["", f"Number of gaps in sample:  {gaps}{remark}"]
         notes.append("(note: computations for rho restarted at each gap)")
     if not args["nolog"]:

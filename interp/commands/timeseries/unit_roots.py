@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from interp.commands.timeseries.series import one_series, periods_of, with_gaps
 from interp.data.dataset import Dataset
+from interp.data.derived import Derived
 from interp.data.timeseries import canonical_operators
-from interp.data.variable import Variable
 from interp.errors import StataError, insufficient_observations, invalid_option
 from interp.estimation.coefficient_table import coefficient_table
 from interp.estimation.columns import Column, Factor
-from interp.estimation.components import outcome_values
+from interp.estimation.components import residual_values
 from interp.estimation.design import Regressors
 from interp.estimation.linear import fit_linear
 from interp.estimation.style import Style
@@ -18,6 +18,7 @@ from interp.output.table import Row, Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.session import Session
+from interp.stats.arrays import rows_within
 from interp.stats.distributions import special, t_tail
 from interp.stats.unit_root import critical_values, mackinnon_p, phillips_perron
 
@@ -38,7 +39,7 @@ class _Regression:
             for each in (outcome, *regressors)
         )
         if args["trend"]:
-            _add_trend(self.data, periods_of(self.data, known.rows)[0])
+            _add_trend(self.data, periods_of(self.data, rows_within(known.rows, slice(0, 1)))[0])
             right.append(Column((Factor(_TREND),)))
         self.sample = known.complete(Regressors(self.data, [left, *right]).variables.values())
         if self.sample.size <= len(right) + (self.case != "none"):
@@ -82,7 +83,7 @@ class _Regression:
 def _add_trend(data: Dataset, origin: float) -> None:
     if _TREND in data:
         data.drop([_TREND])
-    data.add(Variable.of(_TREND, periods_of(data, data.rows) - origin, "double"))
+    data.add(Derived.of_numbers(_TREND, data.nobs, lambda rows: periods_of(data, rows) - origin))
 
 
 def _checked_lags(args: Arguments) -> int | None:
@@ -125,7 +126,7 @@ def pperron(session: Session, args: Arguments) -> None:
     lags, model = _checked_lags(args), _Regression(args, "", ["L"])
     data, fit, rows, nobs = model.data, model.fit, model.sample.rows, model.sample.size
     lags = int(4 * (nobs / 100) ** (2 / 9)) if lags is None else lags
-    residuals = with_gaps(data, rows, outcome_values(fit, data, rows) - fit.indexes(data, rows)[0], lags)
+    residuals = with_gaps(data, rows, residual_values(fit, data, rows), lags)
     z_rho, z_t = phillips_perron(model.slope, model.error, residuals, fit.scalar("df_r"), lags)
     tests = {
         f"Z({name})": [value, *critical_values(name, model.case, nobs)]

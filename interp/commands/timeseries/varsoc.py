@@ -18,7 +18,7 @@ from interp.output.table import Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.session import Session
-from interp.stats.arrays import Floats
+from interp.stats.arrays import Floats, rows_within
 from interp.stats.distributions import chi2_tail
 from interp.stats.least_squares import independent_columns, triangle_of
 
@@ -76,7 +76,8 @@ def _criteria(outcomes: Floats, exogenous: int, most: int, nobs: int) -> Floats:
 
 def _period(session: Session, sample: Sample) -> Table:
     time = session.data[timeline_of(session.data).time]
-    first, last = (format_value(each, time.format).strip() for each in time.numbers(sample.rows)[[0, -1]])
+    ends = time.numbers(rows_within(sample.rows, np.array([0, sample.size - 1])))
+    first, last = (format_value(each, time.format).strip() for each in ends)
     gaps = int(np.sum(~follow_flags(session.data, sample.rows))) - 1
     table = Table("   Sample:  {<36}Number of obs      ={10}")
     table.row(f"{first} - {last}" + ("", ", but with a gap", ", but with gaps")[min(gaps, 2)], sample.size)

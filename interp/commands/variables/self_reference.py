@@ -106,7 +106,7 @@ def source_rows(read: Lag | Lookup, scope: Scope) -> Ints:
     rows = scope.rows
     assert not isinstance(rows, int)
     if isinstance(read, Lag):
-        return lagged_rows(scope.session.data, read.periods)[rows]
+        return lagged_rows(scope.session.data, read.periods)(rows)
     start, size = scope.group_bounds()
     match read.subscript:
         case tree.Binary("-", tree.Name("_n"), tree.Number(back)) if back.is_integer() and back < 2**31:
