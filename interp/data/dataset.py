@@ -202,6 +202,12 @@ class Dataset:
         self.nobs += count
         self.sorted_by, self.changed = (), bool(self._variables)
 
+    def add_rows_among(self, count: int, order: Ints) -> None:
+        """`add_rows` and then `take_rows`, one variable at a time."""
+        moved = [variable.padded(count).take(order) for variable in self]
+        self._move(moved, lambda flags: np.pad(flags, (0, count)).take(order), len(order))
+        self.sorted_by = ()
+
     def is_sorted_by(self, names: Sequence[str]) -> bool:
         return self.sorted_by[: len(names)] == tuple(names)
 

@@ -22,7 +22,7 @@ from interp.estimation.variance import Vce
 from interp.stats.absorption import Absorption, Effect, NoConvergence, Precision, absorb
 from interp.stats.arrays import Floats, Rows, rows_where, rows_within
 from interp.stats.grouping import narrow_codes
-from interp.stats.least_squares import triangle_of
+from interp.stats.least_squares import factorize_columns, triangle_of
 from interp.stats.wald import nonsingular_rows
 
 _PRECISION = Precision()
@@ -73,12 +73,11 @@ class Within(NamedTuple):
     def total_squares(self, column: Column) -> float:
         return float(self.absorption.squares[self.span.columns.index(column) - 1])
 
-    def pooled(self, loadings: Floats | None = None) -> Floats:
-        """A root of the cross products before one effect was absorbed: of the columns, or of `loadings`."""
-        loadings = np.eye(len(self.span.columns)) if loadings is None else loadings
-        sizes = self.effects[0].sums(self.span.sample.block_weights)
-        between = loadings[1:].T @ self.absorption.coefficients[0] * np.sqrt(sizes)
-        return np.vstack([self.span.root @ loadings, between.T])
+    def pooled(self) -> Floats:
+        """A root of the columns' cross products before one effect was absorbed: within, and then between."""
+        sizes, found = self.effects[0].sums(self.span.sample.block_weights), self.absorption.coefficients[0]
+        between = factorize_columns(found, sizes, centre=False).triangle
+        return np.vstack([self.span.root, np.pad(between, ((0, 0), (1, 0)))])
 
 
 class AbsorbedFit(NamedTuple):

@@ -12,10 +12,9 @@ from interp.estimation.design import Regressors
 from interp.estimation.estimates import Estimates
 from interp.estimation.quantity import Design, Quantity, Setting, offset_at
 from interp.estimation.sample import Sample
-from interp.stats.arrays import Floats, Mask, Rows, row_numbers, rows_within
-from interp.stats.blockwise import part_of
+from interp.stats.arrays import Floats, Mask, Rows, row_numbers
+from interp.stats.blockwise import part_of, whole
 from interp.stats.differences import Derivatives, LogDerivatives
-from interp.stats.threads import map_threads
 
 _NEGLIGIBLE = 1e-7
 
@@ -54,8 +53,7 @@ class Population:
 
     def __init__(self, fit: Estimates, data: Dataset, sample: Sample, directions: Floats) -> None:
         self.fit, self.data, self.sample = fit, data, sample
-        weights = sample.raw_weights
-        self._shares = np.full(sample.size, 1 / sample.size) if weights is None else weights / weights.sum()
+        self._shares = sample.shares
         self._directions = directions
         self._means: dict[Column, float] = {}
 
@@ -78,30 +76,25 @@ class Population:
         is_linear = quantity.function is None and not logarithm and not design.generated
         if is_linear or (len(regressors.columns) == 1 and not isinstance(offset, np.ndarray)):
             # One row stands for them all.
-            offset = float(self._shares @ offset) if isinstance(offset, np.ndarray) else offset
+            offset = float(whole(self._shares) @ offset) if isinstance(offset, np.ndarray) else offset
             products = self.means(regressors.columns)[:, None]
             totals = _totals(design, products, offset, np.ones(1), design.steps(products, offset), logarithm)
         else:
             spread = slice(None, None, max(self.sample.size // 64, 1))
             steps = design.steps(regressors.matrix(_spread(rows, spread)), part_of(offset, spread))
 
-            def total(part: slice) -> Floats:
-                block = regressors.matrix(rows_within(rows, part))
+            def total(block: Floats, part: slice) -> Floats:
                 return _totals(design, block, part_of(offset, part), self._shares[part], steps, logarithm)
 
-            totals = np.sum(map_threads(total, regressors.parts(rows)), axis=0)
+            totals = regressors.add_up(total, rows)
         jacobian = totals[:, 1:]
         return Averages(totals[:, 0], jacobian, _product(np.nan_to_num(jacobian), self._directions))
 
     def means(self, columns: Sequence[Column]) -> Floats:
         new = [column for column in columns if column not in self._means and not column.is_constant]
         if new:
-            regressors, rows = Regressors(self.data, new), self.sample.rows
-            sums = map_threads(
-                lambda part: regressors.matrix(rows_within(rows, part)) @ self._shares[part],
-                regressors.parts(rows),
-            )
-            self._means |= zip(new, np.sum(sums, axis=0).tolist(), strict=True)
+            sums = Regressors(self.data, new).add_up(lambda x, part: x @ self._shares[part], self.sample.rows)
+            self._means |= zip(new, sums.tolist(), strict=True)
         return np.array([self._means.get(column, 1.0) for column in columns])
 
 

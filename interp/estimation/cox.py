@@ -11,8 +11,9 @@ from interp.estimation.design import Regressors
 from interp.estimation.estimates import Estimates, Model, Prediction, Request
 from interp.estimation.sample import Sample
 from interp.stats.arrays import Floats, Ints, Rows, rows_where
+from interp.stats.blockwise import total
 from interp.stats.cox import PartialLikelihood
-from interp.stats.grouping import group_codes, sort_order
+from interp.stats.grouping import group_codes, narrow_codes, sort_order
 from interp.stats.risk_sets import Spells
 
 _LABELS = {
@@ -36,11 +37,20 @@ def codes_of(data: Dataset, names: Sequence[str], sample: Sample) -> Ints:
     return group_codes([data[name].sort_key(sample.rows) for name in names])[0]
 
 
-def read_spells(data: Dataset, sample: Sample, strata: Sequence[str] = ()) -> Spells:
-    """The records that `stset` described."""
-    entry, exit_, failed = (data[name].numbers(sample.rows) for name in ("_t0", "_t", "_d"))
-    weights = np.ones(sample.size) if sample.raw_weights is None else sample.raw_weights
-    return Spells(entry, exit_, failed != 0, weights, codes_of(data, strata, sample))
+def read_spells(data: Dataset, sample: Sample, strata: Sequence[str] = (), *, narrow: bool = False) -> Spells:
+    """The records that `stset` described. Times are doubles, unless `narrow` leaves them as stored."""
+    entry, exit_ = (
+        (data[name].cells_at if narrow else data[name].numbers)(sample.rows) for name in ("_t0", "_t")
+    )
+    weights, codes = sample.raw_weights, np.broadcast_to(0, sample.size)
+    if strata:
+        codes = (narrow_codes if narrow else group_codes)(
+            [data[name].sort_key(sample.rows) for name in strata]
+        )[0]
+    failed = data["_d"].cells_at(sample.rows) != 0
+    return Spells(
+        entry, exit_, failed, np.broadcast_to(1.0, sample.size) if weights is None else weights, codes
+    )
 
 
 def last_records(subjects: Ints, times: Floats) -> Ints:
@@ -110,12 +120,17 @@ class CoxModel(Model):
         sample, positions = Sample(rows, weights, fit.macro("wtype")), estimated_positions(fit)
         if not sample.size or sample.nobs != fit.scalar("N"):
             raise StataError(459, "data have changed since estimation")
-        x = Regressors(data, [fit.columns[index] for index in positions]).matrix(rows)
-        means, offset = x.mean(axis=1), np.zeros(sample.size) + self.offset(data, rows)
+        x = Regressors(data, [fit.columns[index] for index in positions]).reader(rows)
+        means, offset = (
+            total(sample.size, lambda part: x(part).sum(axis=1)) / sample.size,
+            self.offset(data, rows),
+        )
         spells = read_spells(data, sample, self.strata)
         if np.isnan(means).any() or not spells.failed.any():
             raise StataError(459, "data have changed since estimation")
-        likelihood = PartialLikelihood(spells, x - means[:, None], offset, efron=self.efron)
+        likelihood = PartialLikelihood(
+            spells, lambda places: x(places) - means[:, None], offset, efron=self.efron
+        )
         return sample, likelihood, float(means @ fit.b[positions])
 
 
@@ -151,7 +166,7 @@ def _residuals(
     if statistic == "scaledsch":
         return b[:, None] + float(spells.failures.sum()) * variance @ likelihood.schoenfeld(b)
     if statistic in ("scores", "dfbeta"):
-        scores = totalled(likelihood.scores(b))
+        scores = totalled(likelihood.scores(b)(slice(0, len(spells.exit))))
         return scores if statistic == "scores" else variance @ scores
     observed, expected = totalled(np.array([spells.failed, likelihood.expected(b)]))[:, None]
     residuals: Floats = expected if statistic == "csnell" else observed - expected

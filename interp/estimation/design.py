@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations, product
+from typing import Any
 
 import numpy as np
 
@@ -13,12 +14,13 @@ from interp.errors import StataError
 from interp.estimation.columns import Column, Factor
 from interp.estimation.dummies import Dummies, many_levelled
 from interp.stats.arrays import Floats, Rows, blocks, count_rows, rows_within
-from interp.stats.blockwise import Reader, Values, block_size, computed, holding
+from interp.stats.blockwise import Reader, Values, add_up, block_size, computed, holding, parts_of
 from interp.stats.group_statistics import group_sizes
 from interp.stats.grouping import distinct_rows, rows_at
 from interp.stats.threads import map_threads
 
 MAX_COLUMNS = 11_000
+_DUMMIES_WORTH_SPARSENESS = 64
 # What makes a term the same however it is written: each variable in it, and whether that is a factor.
 Signature = tuple[tuple[str, bool], ...]
 
@@ -118,10 +120,9 @@ class Regressors:
 
     def times(self, b: Floats, rows: Rows) -> Floats:
         """The linear prediction."""
-        key = many_levelled(self.columns, count_rows(rows))
-        if key is None or key in self._overrides:
+        if (dummies := self._many_dummies(rows)) is None:
             return self.map_blocks(lambda x: b @ x, rows)
-        dummies = Dummies(self.columns, key)
+        key = dummies.key
         effects = np.append(np.bincount(dummies.own_codes, b[dummies.flags], dummies.count + 1), np.nan)
         result = Regressors(self._data, dummies.others, self._overrides).times(b[~dummies.flags], rows)
 
@@ -130,6 +131,23 @@ class Regressors:
 
         map_threads(add_effects, blocks(len(result), block_size(2)))
         return result
+
+    def add_up(self, of_block: Callable[[Any, slice], Floats], rows: Rows) -> Floats:
+        """The sum over blocks of `matrix`, which may be sparse, and so can only be multiplied."""
+        dummies = self._many_dummies(rows)
+        if dummies is None or not _DUMMIES_WORTH_SPARSENESS <= len(set(dummies.own_codes)) == dummies.count:
+            return add_up(self.parts(rows), lambda part: of_block(self.matrix(rows_within(rows, part)), part))
+        others, factor = Regressors(self._data, dummies.others, self._overrides), self.variables[dummies.key]
+
+        def of_sparse(part: slice) -> Floats:
+            chosen = rows_within(rows, part)
+            return of_block(dummies.among(others.matrix(chosen), factor.numbers(chosen)), part)
+
+        return add_up(parts_of(count_rows(rows), 2 * len(dummies.others) + 4), of_sparse)
+
+    def _many_dummies(self, rows: Rows) -> Dummies | None:
+        key = many_levelled(self.columns, count_rows(rows))
+        return None if key is None or key in self._overrides else Dummies(self.columns, key)
 
 
 def column_values(data: Dataset, column: Column, rows: Rows) -> Values:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +31,7 @@ class Dummies:
     """One factor's dummies among some columns."""
 
     def __init__(self, columns: Sequence[Column], key: str) -> None:
+        self.key = key
         self.flags: Mask = np.array([dummy_of(column) == key for column in columns])
         self.others = [column for column in columns if dummy_of(column) != key]
         levels = np.array([column.factors[0].level for column in columns if dummy_of(column) == key], float)
@@ -42,3 +44,15 @@ class Dummies:
         """Which dummy is 1 at each value: `count` if none is, and one more if the value is missing."""
         places = self._sorted[:-1].searchsorted(values)
         return np.where(self._sorted[places] == values, self._order[places], self.count + np.isnan(values))
+
+    def among(self, others: Floats, values: Floats) -> Any:
+        """All the columns as a sparse matrix, from those of `others` and the factor's values."""
+        from scipy.sparse import csc_array
+
+        codes, shape = self.codes(values), (len(values), len(others) + 1)
+        cells, places = np.empty(shape), np.empty(shape, np.int32)
+        cells[:, :-1], places[:, :-1] = others.T, np.flatnonzero(~self.flags)
+        cells[:, -1] = np.append(np.ones(self.count), [0, np.nan])[codes]
+        places[:, -1] = np.flatnonzero(self.flags).take(codes, mode="clip")
+        bounds = np.arange(0, cells.size + 1, shape[1], dtype=np.int32)
+        return csc_array((cells.ravel(), places.ravel(), bounds), (len(self.flags), len(values)))

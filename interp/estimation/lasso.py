@@ -16,6 +16,7 @@ from interp.estimation.sample import Sample
 from interp.estimation.standardized import Standardized
 from interp.stats.active_set import NoConvergence
 from interp.stats.arrays import Floats, Ints, Rows
+from interp.stats.blockwise import Values
 from interp.stats.families import Binomial
 from interp.stats.least_squares import factorize, independent_columns
 from interp.stats.penalized import Paths, Source, Training
@@ -130,7 +131,7 @@ class PenalizedModel(Model):
 
 
 def training_of(
-    data: Dataset, spec: Specification, columns: Sequence[Column], always: int, rows: Rows, weights: Floats
+    data: Dataset, spec: Specification, columns: Sequence[Column], always: int, rows: Rows, weights: Values
 ) -> tuple[Training, Design]:
     """Standardises the columns, and leaves out those that are constant. `weights` sum to 1."""
     whole = Standardized.of(data, columns, rows, weights)
@@ -139,7 +140,7 @@ def training_of(
     offset = spec.offset_at(data, rows)
     training = Training(
         z,
-        spec.outcome_at(data, rows),
+        spec.outcomes(data, rows),
         weights,
         0.0 if offset is None else offset,
         spec.distribution,
@@ -170,9 +171,8 @@ def _fill_from(z: Source, part: slice, out: Floats) -> None:
 
 def null_deviance(data: Dataset, spec: Specification, sample: Sample) -> float:
     """The mean deviance with only a constant; 0 if the outcome does not vary."""
-    weights = np.ones(sample.size) if sample.raw_weights is None else sample.raw_weights
-    training, _ = training_of(data, spec, [], 0, sample.rows, weights / weights.sum())
-    return unpenalized(training, np.zeros(0, np.intp))[1] if np.ptp(training.y) else 0.0
+    training, _ = training_of(data, spec, [], 0, sample.rows, sample.shares)
+    return unpenalized(training, np.zeros(0, np.intp))[1] if training.y.min() < training.y.max() else 0.0
 
 
 def chosen_columns(model: PenalizedModel, choice: Choice) -> list[Column]:

@@ -16,8 +16,9 @@ from interp.estimation.estimates import Estimates, Prediction, Result
 from interp.estimation.sample import Sample
 from interp.estimation.span import Regression, Span, ratio
 from interp.stats.absorption import Effect
-from interp.stats.arrays import Floats, Rows
-from interp.stats.least_squares import triangle_of
+from interp.stats.arrays import Floats, Rows, count_rows
+from interp.stats.blockwise import assembled
+from interp.stats.least_squares import factorize_read, triangle_of
 
 
 class Components(NamedTuple):
@@ -40,27 +41,41 @@ class Panels(NamedTuple):
     variable: Variable
     within: Within
     sizes: Floats  # observations in each panel
-    means: Floats  # panels by the columns of the span
 
     @classmethod
     def of(cls, data: Dataset, columns: Sequence[Column], sample: Sample, variable: Variable) -> "Panels":
         """The outcome is the last of the columns."""
         effect = effect_of([variable], sample.rows)
         within = Within.of(data, columns, sample, [effect])
-        means = within.absorption.coefficients[0].T + within.absorption.means
         sizes = effect.sums(sample.raw_weights if sample.weight_kind == "fweight" else None)
-        return cls(variable, within, sizes, np.pad(means, ((0, 0), (1, 0)), constant_values=1))
+        return cls(variable, within, sizes)
 
     @property
     def effect(self) -> Effect:
         return self.within.effects[0]
+
+    def means(self, panels: Rows) -> Floats:
+        """A row for each column of the span."""
+        found = self.within.absorption
+        means = np.ones((len(found.means) + 1, count_rows(panels)))
+        np.add(found.coefficients[0][:, panels], found.means[:, None], out=means[1:])
+        return means
+
+    def mean_of(self, loadings: Floats) -> Floats:
+        """Each panel's, of one combination of the columns."""
+        return assembled(len(self.sizes), lambda part: loadings[:, 0] @ self.means(part))
+
+    def root(self, weights: Floats | None, *, centre: bool = False) -> Floats:
+        """Of the cross products of the panels' means."""
+        width = len(self.within.span.columns)
+        return factorize_read(self.means, len(self.sizes), width, weights, centre=centre).triangle
 
     def between(self, *, by_size: bool = False) -> Span:
         """A row for each panel, weighted `by_size` or equally."""
         sample = Sample(slice(0, len(self.sizes)), *((self.sizes, "aweight") if by_size else ()))
 
         def fill(part: slice, out: Floats) -> None:
-            out[:] = self.means[part, 1:].T
+            out[:] = self.means(part)[1:]
 
         span = Span.filled(self.within.span.columns[1:], fill, sample)
         return span.flattened(self.within.absorption.squares / self.sizes.mean())
@@ -68,21 +83,20 @@ class Panels(NamedTuple):
     def quasi_demeaned(self, theta: Floats) -> Span:
         """Each row less `theta` times its panel's mean."""
         span, overall = self.within.span, np.append(1, self.within.absorption.means)
-        kept = self.means * (1 - theta)[:, None]
-        root = triangle_of(np.vstack([kept * np.sqrt(self.sizes)[:, None], span.root[1:]]))
+        root = triangle_of(np.vstack([self.root(self.sizes * (1 - theta) ** 2), span.root[1:]]))
         is_constant = self.within.absorption.squares == 0
         root[1:, 1:] *= ~is_constant
-        added = (kept - overall).T.copy()
-        return span._replace(
-            root=root, block_at=lambda part: span.block_at(part) + self.effect.spread(added, part)
-        )
+
+        def block_at(part: slice) -> Floats:
+            codes = self.effect.codes[part].astype(np.intp)
+            return np.asarray(span.block_at(part) + self.means(codes) * (1 - theta[codes]) - overall[:, None])
+
+        return span._replace(root=root, block_at=block_at)
 
     def results(self, outcome: Floats, residual: Floats) -> dict[str, Result]:
         """The panels' sizes, and the three squared correlations of the outcome with its prediction."""
         pair, span = np.hstack([outcome, outcome - residual]), self.within.span
-        overall = self.within.pooled(pair)[1:]
-        between = self.means @ pair
-        between -= between.mean(axis=0)
+        overall, between = self.within.pooled()[1:] @ pair, self.root(None, centre=True) @ pair
         scales = np.sum(overall**2, axis=0)
         deviations = {"r2_w": span.root[1:] @ pair, "r2_b": between, "r2_o": overall}
         return {
@@ -96,9 +110,9 @@ class Panels(NamedTuple):
         """The spread of the estimated effects, and their correlation with the prediction."""
         effects, pair = (
             self.within.effects_on(residual)[0],
-            self.within.pooled(np.hstack([residual, outcome - residual]))[1:],
+            self.within.pooled()[1:] @ np.hstack([residual, outcome - residual]),
         )
-        pair[: -len(effects), 0] = 0  # what is left of the residual is the effects
+        pair[: len(residual) - 1, 0] = 0  # what is left of the residual is the effects
         spread = float(np.var(effects, ddof=1)) if len(effects) > 1 else math.nan
         return Components(spread, mse).results | {"corr": _correlation(pair, np.zeros(2))}
 
@@ -143,11 +157,11 @@ def baltagi_chang(
 ) -> Components:
     """For small, unbalanced panels. As in Stata, the between regression on `x` is unweighted."""
     sizes, basis = panels.sizes, panels.between(by_size=True).orthonormal(x)
-    rss = sizes @ (panels.means @ between.residual)[:, 0] ** 2
+    rss = sizes @ panels.mean_of(between.residual) ** 2
     if not adjusted:  # for degrees of freedom
         return Components(max(float((rss - len(sizes) * error) / sizes.sum()), 0), error)
-    leverages = np.sum((panels.means @ basis) ** 2, axis=1) / sizes.mean()
-    effect = (rss - _between_df(panels, between) * error) / (sizes.sum() - sizes**2 @ leverages)
+    leverage = np.sum((panels.root(sizes**2) @ basis) ** 2) / sizes.mean()
+    effect = (rss - _between_df(panels, between) * error) / (sizes.sum() - leverage)
     return Components(max(float(effect), 0), error)
 
 
@@ -160,7 +174,7 @@ def _between_df(panels: Panels, between: Regression) -> int:
 def breusch_pagan(panels: Panels, outcome: Floats, x: Floats) -> float:
     """The LM test of no panel effects, in Baltagi and Li's form for unbalanced panels."""
     pooled, sizes = panels.within.span._replace(root=panels.within.pooled()).regress(outcome, x), panels.sizes
-    excess = np.sum((sizes * (panels.means @ pooled.residual)[:, 0]) ** 2) / pooled.rss - 1
+    excess = np.sum((sizes * panels.mean_of(pooled.residual)) ** 2) / pooled.rss - 1
     return float(sizes.sum() ** 2 / 2 * excess**2 / (sizes @ sizes - sizes.sum()))
 
 
@@ -180,4 +194,4 @@ class PanelModel(GroupModel):
 def predicted_effects(panels: Panels, residual: Floats, components: Components) -> PanelModel:
     """With the best linear predictions of random effects."""
     reliability = 1 - (1 - components.theta(panels.sizes)) ** 2
-    return PanelModel(panels.variable.name, reliability * (panels.means @ residual)[:, 0])
+    return PanelModel(panels.variable.name, reliability * panels.mean_of(residual))

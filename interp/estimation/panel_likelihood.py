@@ -8,8 +8,10 @@ import numpy as np
 from interp.errors import StataError
 from interp.estimation.panel import Components, Panels
 from interp.estimation.span import Regression
-from interp.stats.arrays import Floats
-from interp.stats.least_squares import triangle_of
+from interp.stats.arrays import Floats, Ints
+from interp.stats.blockwise import total
+from interp.stats.grouping import sort_order
+from interp.stats.least_squares import factorize_read, triangle_of
 from interp.stats.newton import Limits, Maximum, NoAscent, Point, maximize
 
 _TRIED = np.append(0, np.exp(np.arange(-6.0, 13)))  # ratios of sigma_u to sigma_e
@@ -27,8 +29,8 @@ class ProfileLikelihood:
     def __init__(self, panels: Panels, y: Floats, x: Floats) -> None:
         self._span, self._y, self._x = panels.within.span, y, x
         self._sizes, self._counts = np.unique(panels.sizes, return_counts=True)
-        by_size = np.split(panels.means[np.argsort(panels.sizes)], np.cumsum(self._counts)[:-1])
-        self._roots = np.array([triangle_of(means) for means in by_size])
+        by_size = np.split(sort_order([panels.sizes]), np.cumsum(self._counts)[:-1])
+        self._roots = np.array([_root_of(panels, members) for members in by_size])
 
     def best_at(self, ratio: float) -> PanelMaximum:
         """At 0 it is least squares."""
@@ -71,19 +73,33 @@ class ProfileLikelihood:
         return ratio * float(precisions @ (precisions * squares / error - self._counts))
 
 
+def _root_of(panels: Panels, members: Ints) -> Floats:
+    width = len(panels.within.span.columns)
+    return factorize_read(
+        lambda part: panels.means(members[part]), len(members), width, None, centre=False
+    ).triangle
+
+
 def information(panels: Panels, x: Floats, maximum: PanelMaximum) -> Floats:
     """Minus the Hessian in b, sigma_u and sigma_e."""
-    (u, e), residual, sizes = maximum.components, maximum.regression.residual, panels.sizes
-    within, totals = panels.within.span.root[1:], sizes * u + e
-    mean_x, mean_residuals = panels.means @ x, (panels.means @ residual)[:, 0]
+    (u, e), residual, within = maximum.components, maximum.regression.residual, panels.within.span.root[1:]
+
+    def between(part: slice) -> tuple[Floats, Floats, Floats]:
+        sizes, means = panels.sizes[part], panels.means(part)
+        mean_x, residuals, totals = x.T @ means, residual[:, 0] @ means, sizes * u + e
+        # In the two variances first. Each panel's total variance changes with them at these rates.
+        rates = np.column_stack([sizes, np.ones(len(sizes))])
+        return (
+            (mean_x * (sizes / totals)) @ mean_x.T,
+            (mean_x * (sizes * residuals / totals**2)) @ rates,
+            (rates.T * (sizes * residuals**2 / totals**3 - 0.5 / totals**2)) @ rates,
+        )
+
+    of_b, crossed, of_variances = total(len(panels.sizes), between, len(x) + 8)
     within_x, within_residuals = within @ x, (within @ residual)[:, 0]
-    # In the two variances first. Each panel's total variance changes with them at these rates.
-    rates = np.column_stack([sizes, np.ones(len(sizes))])
-    of_b = within_x.T @ within_x / e + (mean_x.T * (sizes / totals)) @ mean_x
-    crossed = (mean_x.T * (sizes * mean_residuals / totals**2)) @ rates
+    of_b += within_x.T @ within_x / e
     crossed[:, 1] += within_x.T @ within_residuals / e**2
-    of_variances = (rates.T * (sizes * mean_residuals**2 / totals**3 - 0.5 / totals**2)) @ rates
-    of_variances[1, 1] += within_residuals @ within_residuals / e**3 - (sizes - 1).sum() / (2 * e**2)
+    of_variances[1, 1] += within_residuals @ within_residuals / e**3 - (panels.sizes - 1).sum() / (2 * e**2)
     chain = np.append(np.ones(x.shape[1]), 2 * np.sqrt([u, e]))
     whole: Floats = np.block([[of_b, crossed], [crossed.T, of_variances]]) * np.outer(chain, chain)
     return whole

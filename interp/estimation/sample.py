@@ -56,6 +56,14 @@ class Sample(NamedTuple):
         scale = self.size / (self.weight_sum or 1)
         return computed(self.size, lambda places: raw[places] * scale)
 
+    @property
+    def shares(self) -> Values:
+        """Weights that sum to 1."""
+        raw, weight_sum = self.raw_weights, self.weight_sum
+        if raw is None:
+            return computed(self.size, lambda places: np.full(count_rows(places), 1 / weight_sum))
+        return computed(self.size, lambda places: raw[places] / weight_sum)
+
     def where(self, keep: Mask) -> "Sample":
         if keep.all():
             return self

@@ -9,6 +9,7 @@ from interp.data.dataset import Dataset
 from interp.estimation.columns import Column
 from interp.estimation.design import Regressors
 from interp.stats.arrays import Floats, Ints, Rows, count_rows, rows_within
+from interp.stats.blockwise import Values
 from interp.stats.grouping import rows_at
 from interp.stats.threads import map_threads
 
@@ -26,7 +27,7 @@ class Standardized(NamedTuple):
     held: Floats | None = None  # all of it, if it is small
 
     @classmethod
-    def of(cls, data: Dataset, columns: Sequence[Column], rows: Rows, weights: Floats) -> "Standardized":
+    def of(cls, data: Dataset, columns: Sequence[Column], rows: Rows, weights: Values) -> "Standardized":
         """`weights` sum to 1. A constant column has a scale of 0."""
         regressors = Regressors(data, columns)
         is_small = len(columns) * len(weights) <= _CELLS_WORTH_HOLDING

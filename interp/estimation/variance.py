@@ -12,10 +12,11 @@ from interp.estimation.estimates import Result
 from interp.estimation.sample import Sample
 from interp.stats.arrays import Floats, blocks
 from interp.stats.blockwise import Values, block_size
-from interp.stats.grouping import add_by_group, narrow_codes
+from interp.stats.grouping import add_by_group, codes_by_block
 from interp.stats.threads import map_threads
 
 _RUNS = 8  # fixed, so that sums do not depend on the number of cores
+_ROWS_OF_NO_CONCERN = 1 << 23
 
 
 class Vce(NamedTuple):
@@ -46,7 +47,7 @@ def score_products(
 
     `scores` gives a fresh array of unweighted scores, a row for each parameter, for a block of the sample.
     """
-    codes, count = (None, None) if cluster is None else narrow_codes([cluster.sort_key(sample.rows)])
+    codes, count = (None, None) if cluster is None else codes_by_block(cluster.sort_key(), sample.rows)
     # A frequency weight stands for that many independent rows, so it enters once rather than squared.
     is_repeated = sample.weight_kind == "fweight" and codes is None
     size = block_size(max(width, 8)) * (1 if codes is None else 2)
@@ -61,10 +62,10 @@ def score_products(
             if codes is None:
                 total += block @ block.T
             else:
-                add_by_group(total, codes[part], block)
+                add_by_group(total, codes(part), block)
         return total
 
-    # Each run holds every cluster's sums, which together are to take at most four bytes a row.
-    runs = max(min(sample.size // (4 * width * (count or 1)) * 2, _RUNS), 1)
+    # Each run holds every cluster's sums, which together are to take at most two bytes a row of long data.
+    runs = max(min(max(sample.size, _ROWS_OF_NO_CONCERN) // (8 * width * (count or 1)) * 2, _RUNS), 1)
     total = reduce(operator.iadd, map_threads(accumulate, blocks(len(parts), -(-len(parts) // runs)), 2))
     return Meat(total if codes is None else total @ total.T, count)

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from interp.stats.arrays import Array, Floats, Ints, Mask, blocks, count_rows
-from interp.stats.blockwise import Values, block_size
+from interp.stats.blockwise import Values, block_size, parts_of
+from interp.stats.grouping import add_by_group
 from interp.stats.threads import map_threads
 
 _ROWS_WORTH_THREADS = 100_000
@@ -26,19 +27,18 @@ class Effect(NamedTuple):
 
     @property
     def parts(self) -> list[slice]:
-        """Blocks of rows that repay a pass over the groups."""
-        return blocks(len(self.codes), max(block_size(4), self.groups))
+        return parts_of(len(self.codes), 4)
 
     def sums(self, terms: Values | Mask | None) -> Floats:
         """Of the rows' `terms` or else of ones, times the effect's regressor."""
         sums = np.zeros(self.groups)
         for part in self.parts:
-            sums += self.sums_in(None if terms is None else terms[part], part)
+            self.add(sums, np.ones(count_rows(part)) if terms is None else terms[part], part)
         return sums
 
-    def sums_in(self, terms: Array | None, part: slice) -> Floats:
-        terms = terms if self.values is None else _times(terms, self.values[part])
-        return np.bincount(self.codes[part], terms, self.groups).astype(float, copy=False)
+    def add(self, sums: Floats, terms: Array, part: slice) -> None:
+        terms = terms if self.values is None else terms * self.values[part]
+        add_by_group(sums[None], self.codes[part], terms.astype(float, copy=False)[None])
 
     def spread(self, coefficients: Floats, part: slice = slice(None)) -> Floats:
         """What the effect adds to some rows. The last axis of `coefficients` is the groups."""
@@ -73,10 +73,10 @@ def absorb(
 ) -> Absorption:
     """`column_at` gives a fresh copy of some rows of one column, so that none is held whole."""
     count = len(effects[0].codes)
-    parts = max(effects, key=lambda each: each.groups).parts
+    parts, sums = effects[0].parts, [np.zeros((width, each.groups)) for each in effects]
     total = count if weights is None else weights.sum()
 
-    def moments(index: int) -> tuple[float, float, list[Floats]]:
+    def moments(index: int) -> tuple[float, float]:
         origin = column_at(index, slice(0, 1))[0]  # makes a constant column exactly zero
 
         def deviations(mean: float) -> Iterator[tuple[slice, Floats, Floats]]:
@@ -87,21 +87,22 @@ def absorb(
                 yield part, values, values if weights is None else values * weights[part]
 
         mean = float(math.fsum(weighted.sum() for _, _, weighted in deviations(0.0)) / total)
-        squares, sums = 0.0, [np.zeros(each.groups) for each in effects]
+        squares = 0.0
         for part, values, weighted in deviations(mean):
             squares += float(weighted @ values)
             for effect, of_effect in zip(effects, sums, strict=True):
-                of_effect += effect.sums_in(weighted, part)
-        return origin + mean, squares, sums
+                effect.add(of_effect[index], weighted, part)
+        return origin + mean, squares
 
     least = 2 if count > _ROWS_WORTH_THREADS else width + 1
-    means, squares, by_column = zip(*map_threads(moments, range(width), least), strict=True)
-    sums = [np.column_stack(each) for each in zip(*by_column, strict=True)]
+    means, squares = np.array(map_threads(moments, range(width), least)).T
     if len(effects) == 1:
-        found, iterations = [sums[0] * _inverse_sizes(effects[0], weights)], 1
-    else:
-        found, iterations = _conjugate_gradient(_Sweep(effects, weights), sums, np.array(squares), precision)
-    return Absorption([each.T.copy() for each in found], np.array(means), np.array(squares), iterations)
+        sums[0] *= _inverse_sizes(effects[0], weights).T
+        return Absorption(sums, means, squares, 1)
+    found, iterations = _conjugate_gradient(
+        _Sweep(effects, weights), [each.T for each in sums], squares, precision
+    )
+    return Absorption([each.T.copy() for each in found], means, squares, iterations)
 
 
 class _Sweep:
@@ -139,7 +140,7 @@ def _conjugate_gradient(
         products: Floats = np.einsum("ij,ij->j", coefficients, group_sums)
         return products
 
-    gap, gap_sums = sweep(np.concatenate(sums))
+    gap, gap_sums = sweep(np.ascontiguousarray(np.concatenate(sums)))
     direction, direction_sums, size = gap.copy(), gap_sums.copy(), dot(gap, gap_sums)
     found, left, moving = np.zeros(gap.shape), squares.copy(), np.ones(len(squares), bool)
     for iteration in range(1, precision.iterations + 1):

@@ -11,7 +11,7 @@ from interp.stats.arrays import Array, Floats, Rows, blocks
 from interp.stats.threads import map_threads
 
 BLOCK_CELLS = 1 << 18
-_ROWS_WORTH_HOLDING = 1 << 17
+_ROWS_WORTH_HOLDING = 1 << 18
 CELLS_WORTH_HOLDING = 1 << 21
 _VECTOR_WIDTH = 8  # about how many temporaries a formula in vectors has
 _RUNS = 24  # fixed, so that sums do not depend on the number of cores

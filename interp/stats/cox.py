@@ -1,20 +1,17 @@
 """Cox's partial likelihood, its residuals and baseline (Therneau and Grambsch, 2000)."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
 from interp.stats.arrays import Floats, Ints
+from interp.stats.blockwise import Reader, add_up, assembled, part_of, parts_of
+from interp.stats.grouping import add_by_group, ranks_within
 from interp.stats.newton import Point
 from interp.stats.risk_sets import RiskSets, Spells
 
 _BASELINE_STEPS = 100
-
-
-class _Pools(NamedTuple):
-    risks: Floats  # each record's weight times its relative hazard
-    totals: Floats  # the denominator of each term
 
 
 class PartialLikelihood:
@@ -24,70 +21,76 @@ class PartialLikelihood:
     risk set a growing share of the tied failures has gone.
     """
 
-    def __init__(self, spells: Spells, x: Floats, offset: Floats, *, efron: bool) -> None:
-        self.spells, self.x, self.offset = spells, x, offset
-        self.sets = RiskSets(spells)
-        self.failures = spells.failures
-        self.deaths = self.sets.leaving(self.failures)
-        tied = np.bincount(self.sets.last[spells.failed])
+    def __init__(self, spells: Spells, x: Reader, offset: Floats | float, *, efron: bool) -> None:
+        self.spells, self._x, self._offset, self.sets = spells, x, offset, RiskSets(spells)
+        self._every = slice(0, len(spells.exit))
+        self.width = len(x(slice(0, 1)))
+        self._parts = parts_of(len(spells.exit), self.width + 4)
+        sums = np.zeros((2, self.sets.size + 1))
+        for part in self._parts:
+            failed = spells.failed[part]
+            add_by_group(sums, self.sets.last[part], np.array([failed * spells.weights[part], failed]))
+        self.deaths, tied = sums[0, :-1].copy(), sums[1, :-1].astype(np.intp)
         self.has_ties = bool((tied > 1).any() or ((self.deaths > 1).any() and not (self.deaths % 1).any()))
         self._is_efron = efron and self.has_ties
         self._slots: Ints | slice = slice(None)
         self._counts, self._gone = self.deaths, np.zeros(0)
         if self._is_efron:
             self._slots = np.repeat(np.arange(self.sets.size), tied)
-            self._counts = np.ones(len(self._slots))
-            self._gone = (np.arange(len(self._slots)) - (tied.cumsum() - tied)[self._slots]) / tied[
-                self._slots
-            ]
+            self._counts = np.broadcast_to(1.0, len(self._slots))
+            self._gone = ranks_within(tied) / tied[self._slots]
 
     def reported(self, theta: Floats) -> Floats:
         return theta
 
     def at(self, theta: Floats) -> Point:
-        index = theta @ self.x + self.offset
-        pools = self._pools(index)
-        expected, means = pools.risks * self._exposure(self._counts / pools.totals), self._means(pools)
-        information = (self.x * expected) @ self.x.T - (means * self._counts) @ means.T
+        value, totals, means = self._pools(theta, self.width)
+        exposure = self._exposure(self._counts / totals)
+
+        def of_block(part: slice) -> tuple[Floats, Floats]:
+            x, weights = self._x(part), self.spells.weights[part]
+            expected = weights * np.exp(self._index(theta, x, part)) * exposure(part)
+            return x @ (weights * self.spells.failed[part] - expected), (x * expected) @ x.T
 
         def along(direction: Floats) -> Callable[[float], float]:
-            move = direction @ self.x
+            # Stata halves this likelihood's steps, but never lengthens them.
+            return lambda length: self._pools(theta + length * direction, 0)[0] if length <= 1 else -np.inf
 
-            def value_at(length: float) -> float:
-                # Stata halves this likelihood's steps, but never lengthens them.
-                moved = index + length * move
-                return self._value(moved, self._pools(moved)) if length <= 1 else -np.inf
-
-            return value_at
-
-        return Point(self._value(index, pools), self.x @ (self.failures - expected), information, along)
+        gradient, information = add_up(self._parts, of_block)
+        means *= np.sqrt(self._counts)
+        return Point(value, gradient, information - means @ means.T, along)
 
     def expected(self, theta: Floats) -> Floats:
         """Each record's expected number of failures: its Cox-Snell residual."""
-        pools = self._pools(theta @ self.x + self.offset)
-        return pools.risks / self.spells.weights * self._exposure(self._counts / pools.totals)
+        return self._hazards(theta) * self._exposure(self._counts / self._pools(theta, 0)[1])(self._every)
 
     def schoenfeld(self, theta: Floats) -> Floats:
         """A row for each regressor; NaN for censored records."""
-        means = self._means(self._pools(theta @ self.x + self.offset))
-        centres = [self.sets.at_exit(self._by_slot(each * self._counts) / self.deaths) for each in means]
-        return np.where(self.spells.failed, self.x - np.reshape(centres, self.x.shape), np.nan)
+        centres = self._centres(self._pools(theta, self.width)[2]).take(self.sets.last, axis=1)
+        return np.where(self.spells.failed, self._x(self._every) - centres, np.nan)
 
-    def scores(self, theta: Floats) -> Floats:
-        """The efficient score residuals, unweighted."""
-        pools = self._pools(theta @ self.x + self.offset)
-        pulls = [self._exposure(each * self._counts / pools.totals) for each in self._means(pools)]
-        hazards = pools.risks / self.spells.weights
-        own = np.nan_to_num(self.schoenfeld(theta)) - self.x * self.expected(theta)
-        return own + hazards * np.reshape(pulls, self.x.shape)
+    def scores(self, theta: Floats) -> Callable[[slice], Floats]:
+        """The efficient score residuals of a block, unweighted."""
+        _, totals, means = self._pools(theta, self.width)
+        exposure, centres = self._exposure(self._counts / totals), self._centres(means)
+        pulls = [self._exposure(each * self._counts / totals) for each in means]
+
+        def of_block(part: slice) -> Floats:
+            x = self._x(part)
+            own = (x - centres.take(self.sets.last[part], axis=1)) * self.spells.failed[part]
+            shared = np.reshape([each(part) for each in pulls], x.shape) - x * exposure(part)
+            scores: Floats = own + np.exp(self._index(theta, x, part)) * shared
+            return scores
+
+        return of_block
 
     def baseline_hazard(self, theta: Floats) -> Floats:
         """Breslow's increments of the cumulative hazard at an index of zero, by slot."""
-        return self.deaths / self.sets.at_risk(self.spells.weights * np.exp(theta @ self.x + self.offset))
+        return self.deaths / self.sets.at_risk(self.spells.weights * self._hazards(theta))
 
     def baseline_log_survival(self, theta: Floats) -> Floats:
         """Kalbfleisch and Prentice's log chance of outliving each slot at an index of zero."""
-        hazards, failed = np.exp(theta @ self.x + self.offset), self.spells.failed
+        hazards, failed = self._hazards(theta), self.spells.failed
         totals = self.sets.at_risk(self.spells.weights * hazards)
         slots, dying, risks = self.sets.last[failed], hazards[failed], (self.spells.weights * hazards)[failed]
         all_fail = np.bincount(slots, risks) >= totals * (1 - 1e-12)
@@ -102,33 +105,51 @@ class PartialLikelihood:
                 break
         return np.where(all_fail, -np.inf, -steps)
 
-    def _pools(self, index: Floats) -> _Pools:
-        risks = self.spells.weights * np.exp(index)
-        return _Pools(risks, self._sums(risks))
+    def _index(self, theta: Floats, x: Floats, part: slice) -> Floats:
+        return theta @ x + part_of(self._offset, part)
 
-    def _value(self, index: Floats, pools: _Pools) -> float:
-        value = float(self.failures @ index - self._counts @ np.log(pools.totals))
-        return value if np.isfinite(value) else -np.inf
+    def _hazards(self, theta: Floats) -> Floats:
+        return assembled(self._every.stop, lambda part: np.exp(self._index(theta, self._x(part), part)))
 
-    def _sums(self, values: Floats) -> Floats:
-        sums = self.sets.at_risk(values)[self._slots]
-        if self._is_efron:
-            sums -= self._gone * self.sets.leaving(values * self.spells.failed)[self._slots]
-        return sums
+    def _pools(self, theta: Floats, width: int) -> tuple[float, Floats, Floats]:
+        """The log likelihood, each term's denominator, and the means in it of so many regressors."""
+        changes, value = np.zeros((width + 1, self.sets.size + 1)), 0.0
+        dying = np.zeros(changes.shape if self._is_efron else 0)
+        for part in self._parts:
+            x, weights, failed = self._x(part), self.spells.weights[part], self.spells.failed[part]
+            risks = weights * np.exp(index := self._index(theta, x, part))
+            value += float((weights * failed) @ index)
+            self.sets.add_changes(changes, block := np.vstack([risks, x[:width] * risks]), part)
+            if self._is_efron:
+                add_by_group(dying, self.sets.last[part], block * failed)
+        for row in changes:
+            row[:-1] = self.sets.from_changes(row)
+        sums = changes[:, :-1][:, self._slots]
+        for row, of_dying in zip(sums, dying, strict=False):
+            row -= self._gone * of_dying[self._slots]
+        sums[1:] /= sums[0]
+        value -= float(self._counts @ np.log(sums[0]))
+        return value if np.isfinite(value) else -np.inf, sums[0], sums[1:]
 
-    def _means(self, pools: _Pools) -> Floats:
-        sums = [self._sums(pools.risks * each) for each in self.x]
-        return np.reshape(sums, (len(self.x), len(pools.totals))) / pools.totals
+    def _centres(self, means: Floats) -> Floats:
+        """What the regressors of a slot's failures are compared with, and a spare slot."""
+        centres = np.zeros((self.width, self.sets.size + 1))
+        for row, each in zip(centres, means, strict=True):
+            row[:-1] = self._by_slot(each * self._counts) / self.deaths
+        return centres
 
     def _by_slot(self, terms: Floats) -> Floats:
         return terms if isinstance(self._slots, slice) else np.bincount(self._slots, terms).astype(float)
 
-    def _exposure(self, terms: Floats) -> Floats:
-        """For each record, the sum of the terms in whose risk sets it is, by its share in each."""
-        total = self.sets.while_at_risk(self._by_slot(terms))
-        if self._is_efron:
-            total -= self.spells.failed * self.sets.at_exit(self._by_slot(terms * self._gone))
-        return total
+    def _exposure(self, terms: Floats) -> Callable[[slice], Floats]:
+        """For each record of a block, the sum of the terms in whose risk sets it is, by its share in each."""
+        totals = np.append(self.sets.cumulative(self._by_slot(terms)), 0)
+        if not self._is_efron:
+            return partial(self.sets.rises, totals)
+        lost = np.append(self._by_slot(terms * self._gone), 0)
+        return lambda part: (
+            self.sets.rises(totals, part) - self.spells.failed[part] * lost[self.sets.last[part]]
+        )
 
 
 def split_at_failures(spells: Spells, sets: RiskSets) -> tuple[Spells, Ints, Ints]:

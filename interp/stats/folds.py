@@ -2,18 +2,31 @@
 
 import numpy as np
 
-from interp.stats.arrays import Floats, Ints
+from interp.stats.arrays import Array, Floats, Ints, count_rows
+from interp.stats.blockwise import parts_of
 from interp.stats.grouping import sort_order
+from interp.stats.random import Stream
 
 
-def random_folds(uniforms: Floats, count: int, strata: Ints | None = None) -> Ints:
-    """Each unit's fold, from 0. Without strata these are the folds of Stata's `lasso`."""
-    size, folds = len(uniforms), np.empty(len(uniforms), np.intp)
-    if strata is None:
-        sizes = size // count + (np.arange(count) < size % count)
-        folds[sort_order([uniforms])] = np.repeat(np.arange(count), sizes)
-    else:  # dealt like cards, so that both the folds and each stratum's share of them are even
-        folds[sort_order([strata, uniforms])] = np.arange(size) % count
+def random_order(stream: Stream, count: int, strata: Array | None = None) -> Ints:
+    """By stratum, and then by a uniform that each unit draws."""
+    draws = np.empty(count)
+    for part in parts_of(count):
+        draws[part] = stream.uniforms(count_rows(part))
+    return sort_order([draws] if strata is None else [strata, draws])
+
+
+def random_folds(order: Ints, count: int, *, dealt: bool = False) -> Array:
+    """Each unit's fold, from 0, given the units in random order. Unless `dealt`, those of Stata's `lasso`.
+
+    Dealt like cards from strata in turn, both the folds and each stratum's share of them are even.
+    """
+    numbers = np.arange(count, dtype=np.int16 if count < 1 << 15 else np.intp)
+    sizes, folds = (
+        len(order) // count + (np.arange(count) < len(order) % count),
+        np.empty(len(order), numbers.dtype),
+    )
+    folds[order] = np.resize(numbers, len(order)) if dealt else np.repeat(numbers, sizes)
     return folds
 
 

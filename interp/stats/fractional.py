@@ -32,14 +32,16 @@ class Scale(NamedTuple):
 
 
 def fractional_powers(x: Floats, powers: Powers) -> Floats:
-    """x to each power, where power 0 is ln(x) and each repeat of a power multiplies by ln(x)."""
-    terms = np.empty((len(powers), len(x)))
-    for index, power in enumerate(powers):
-        if index and power == powers[index - 1]:
-            terms[index] = terms[index - 1] * np.log(x)
-        else:
-            terms[index] = x**power if power else np.log(x)
-    return terms
+    return np.reshape(
+        [fractional_power(x, powers, index) for index in range(len(powers))], (len(powers), len(x))
+    )
+
+
+def fractional_power(x: Floats, powers: Powers, index: int) -> Floats:
+    """x to one of the powers, where power 0 is ln(x) and each repeat of a power multiplies by ln(x)."""
+    if index and powers[index] == powers[index - 1]:
+        return fractional_power(x, powers, index - 1) * np.log(x)
+    return x ** powers[index] if powers[index] else np.log(x)
 
 
 def deviance_p(difference: float, df: int, nobs: float, df_r: float | None) -> float:

@@ -1,13 +1,14 @@
 """Sorting rows and numbering groups. Keys are numeric arrays without NaN."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from interp.stats.arrays import Array, Ints, Mask, Rows, blocks
+from interp.stats.arrays import Array, Ints, Mask, Rows, blocks, count_rows, rows_within
+from interp.stats.blockwise import is_worth_holding
 from interp.stats.packed_sort import packed_order
-from interp.stats.scans import extreme, extremes, has_fraction
+from interp.stats.scans import extreme, extremes, has_fraction, select
 from interp.stats.threads import map_threads
 
 _ROWS_WORTH_PACKING = 1000
@@ -85,6 +86,18 @@ def narrow_codes(keys: Sequence[Array]) -> tuple[Array, int]:
     return codes, len(examples)
 
 
+def codes_by_block(key: Array, rows: Rows) -> tuple[Callable[[slice], Array], int]:
+    """`group_codes` of some rows, to be read by blocks. Small whole numbers are looked up, not copied."""
+    if is_worth_holding(count_rows(rows)) or (size := _own_slots(key)) is None:
+        codes, count = narrow_codes([select(key, rows)])
+        return codes.__getitem__, count
+    present = np.zeros(size, bool)
+    for part in blocks(count_rows(rows), _BLOCK_ROWS):
+        present[select(key, rows_within(rows, part))] = True
+    ranks = np.cumsum(present, dtype=np.int32) - 1
+    return lambda part: ranks.take(select(key, rows_within(rows, part))), int(ranks[-1]) + 1
+
+
 def distinct_rows(keys: Sequence[Array], *, narrow: bool = False) -> tuple[Ints, Ints]:
     """Each row's group, as from `group_codes` or `narrow_codes`, and one row of each group."""
     counted = grid_slots(keys, narrow=narrow)
@@ -99,15 +112,20 @@ def distinct_rows(keys: Sequence[Array], *, narrow: bool = False) -> tuple[Ints,
 
 def group_slots(keys: Sequence[Array]) -> tuple[Array, int]:
     """As `group_codes`, but faster: some numbers may belong to no row, and they may be narrow integers."""
-    key = keys[0]
-    if len(keys) == 1 and key.dtype.kind == "i" and len(key):
-        high = extreme(np.maximum, key.view(f"u{key.itemsize}"))
-        if high < min(len(key), np.iinfo(key.dtype).max):  # negative numbers look huge
-            return key, int(high) + 1
+    if len(keys) == 1 and (size := _own_slots(keys[0])):
+        return keys[0], size
     if counted := grid_slots(keys):
         return counted
     codes, examples = _ranked(keys)
     return codes, len(examples)
+
+
+def _own_slots(key: Array) -> int | None:
+    """How many slots there are, if the key can stand for them as it is."""
+    if key.dtype.kind != "i" or not len(key):
+        return None
+    high = extreme(np.maximum, key.view(f"u{key.itemsize}"))  # negative numbers look huge
+    return int(high) + 1 if high < min(len(key), np.iinfo(key.dtype).max) else None
 
 
 def example_rows(slots: Array, count: int, used: int | None = None) -> Ints:
@@ -145,6 +163,9 @@ def on_rows(by_group: Array, codes: Array, out: Array | None = None) -> Array:
 def add_by_group(totals: Array, codes: Array, block: Array) -> None:
     """Add each row of `block` into that of `totals`, which has a column for each group."""
     codes = codes.astype(np.intp, copy=False)
+    if totals.shape[1] > len(codes) > 0:  # where rows are in order, a block meets few of the groups
+        low = codes.min()
+        totals, codes = totals[:, low : codes.max() + 1], codes - low
     for sums, values in zip(totals, block, strict=True):
         if len(sums) < 4 * len(codes):  # unlike add.at, bincount lets other threads run
             sums += np.bincount(codes, values, len(sums))

@@ -6,9 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import Polynomial
 from numpy.polynomial.legendre import leggauss
+from numpy.polynomial.polynomial import polyvander
 
 from interp.stats.arrays import Floats
+from interp.stats.blockwise import total
 from interp.stats.kernels import Kernel
+from interp.stats.least_squares import factorize, solve
 
 
 class _Window(NamedTuple):
@@ -49,12 +52,24 @@ class LocalPolynomial(NamedTuple):
         degree, span = self.degree | 1, float(np.ptp(self.x))  # an even degree borrows from the next odd one
         if not span or len(self.x) <= degree + 4:
             return math.nan
-        pilot, (_, rank, *_) = Polynomial.fit(self.x, self.y, degree + 3, w=np.sqrt(self.weights), full=True)
-        if rank <= degree + 3:
+        middle, width = self.x[0] + span / 2, degree + 4
+
+        def fill(part: slice, out: Floats) -> None:
+            out[:-1], out[-1] = polyvander((self.x[part] - middle) / (span / 2), width - 1).T, self.y[part]
+
+        root, _, nobs = factorize(fill, len(self.x), width + 1, self.weights, centre=False)
+        sizes = np.linalg.norm(root[:, :-1], axis=0)
+        if np.linalg.matrix_rank(root[:, :-1] / sizes, rtol=len(self.x) * np.finfo(float).eps) < width:
             return math.nan
-        variance = self.weights @ (self.y - pilot(self.x)) ** 2 / (self.weights.sum() - degree - 4)
-        is_inner = abs(self.x - (self.x[0] + span / 2)) <= 0.45 * span
-        roughness = (self.weights * is_inner) @ pilot.deriv(degree + 1)(self.x) ** 2
+        pilot = solve(root, np.ones(width, bool))
+        bend = Polynomial(pilot.slopes, self.x[[0, -1]]).deriv(degree + 1)
+
+        def inner_squares(part: slice) -> float:
+            return float(
+                (self.weights[part] * (abs(self.x[part] - middle) <= 0.45 * span)) @ bend(self.x[part]) ** 2
+            )
+
+        variance, roughness = np.divide(pilot.residual_ss, nobs - width), total(len(self.x), inner_squares)
         ratio = _kernel_constant(self.kernel, degree) * variance * 0.9 * span / roughness
         return float(ratio ** (1 / (2 * degree + 3)))
 

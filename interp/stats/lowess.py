@@ -7,10 +7,12 @@ keeps cancellation small.
 
 import numpy as np
 
-from interp.stats.arrays import Floats, blocks
+from interp.stats.arrays import Floats, Ints, blocks
+from interp.stats.threads import map_threads
 
 _STRETCH = 1.0001  # so that the farthest point of a window keeps a little weight
-_BLOCK_POINTS = 1024  # so that their moments stay in cache
+_BLOCK_POINTS = 2048  # so that their moments stay in cache
+_MARK_POINTS = 256
 _NEAR = 0.3  # how far a centre may be from its anchor, in half-widths of its window
 _LEAST_VARIANCE = 1e-3  # of x in a window, as a share of the centre's squared distance from the anchor
 
@@ -18,47 +20,99 @@ _LEAST_VARIANCE = 1e-3  # of x in a window, as a share of the centre's squared d
 def lowess(x: Floats, y: Floats, bandwidth: float, *, line: bool = True, tricube: bool = True) -> Floats:
     """For ascending x. Windows are centred by rank, and so are shorter at the ends."""
     reach = min(max(int((len(x) * bandwidth - 0.5) / 2), 0), len(x))
-    level, smooth = y.mean(), np.empty(len(x))
     if not reach:
         return y.copy()
+    smooth, level = np.empty(len(x)), y.mean()
     waiting = [(start, min(start + reach, len(x))) for start in range(0, len(x), reach)]
     while waiting:
         start, stop = waiting.pop()
-        low, high = max(start - reach, 0), min(stop + reach, len(x))
-        values = _smooth_run(x[low:high], y[low:high] - level, start - low, stop - low, reach, line, tricube)
-        if values is None:
+        near = slice(max(start - reach, 0), min(stop + reach, len(x)))
+        run = _Run(
+            x[near], y[near], level, start - near.start, stop - near.start, reach, 12 if tricube else 3
+        )
+        if not run.smooth(smooth[near], line):
             waiting += [(start, (start + stop) // 2), ((start + stop) // 2, stop)]
+    return smooth
+
+
+class _Run:
+    """The points from `start` to `stop`, which share an anchor, among those that their windows cover."""
+
+    def __init__(
+        self, x: Floats, y: Floats, level: float, start: int, stop: int, reach: int, powers: int
+    ) -> None:
+        self._x, self._y, self._level, self._reach, self._powers = x, y, level, reach, powers
+        self._anchor = (start + stop) // 2
+        self._parts = [
+            slice(each, min(each + _BLOCK_POINTS, stop)) for each in range(start, stop, _BLOCK_POINTS)
+        ]
+        self._unit = max(self._windows(part)[1].max() for part in self._parts) or 1.0
+
+    def smooth(self, out: Floats, line: bool) -> bool:
+        """False if the points are too spread out to share the anchor."""
+        x, unit = self._x, self._unit
+        if any(
+            (abs(x[part] - x[self._anchor]) > _NEAR * self._windows(part)[1]).any() for part in self._parts
+        ):
+            return False
+        marks = self._marks()
+
+        def of_block(part: slice) -> bool:
+            places, widths = self._windows(part)
+            at_lows, at_centres, at_highs = (self._sums_at(each, marks) for each in places)
+            # Sums over the whole window, and over its right side less its left.
+            moments = np.stack([at_highs - at_lows, at_highs + at_lows - 2 * at_centres], axis=1)
+            shifts, scales = (x[part] - x[self._anchor]) / unit, unit / np.where(widths > 0, widths, unit)
+            (_, mean_y), (mean_x, mean_xy), (mean_xx, _) = _weighted_means(moments, shifts, scales)
+            variance = mean_xx - mean_x**2
+            slope = np.where(variance > 0, (mean_xy - mean_x * mean_y) / variance, 0) if line else 0
+            out[part] = mean_y - slope * mean_x + self._level
+            return not ((variance < _LEAST_VARIANCE * shifts**2).any() and shifts.any())
+
+        return all(map_threads(of_block, self._parts))
+
+    def _windows(self, part: slice) -> tuple[tuple[Ints, Ints, Ints], Floats]:
+        """Where they begin, are centred and end, and their half-widths."""
+        centres, x = np.arange(part.start, part.stop), self._x
+        lows, highs = np.maximum(centres - self._reach, 0), np.minimum(centres + self._reach + 1, len(x))
+        return (lows, centres, highs), _STRETCH * np.maximum(x[highs - 1] - x[part], x[part] - x[lows])
+
+    def _terms(self, part: slice) -> Floats:
+        """t^p and y t^p, where t is the distance from the anchor."""
+        t = (self._x[part] - self._x[self._anchor]) / self._unit
+        terms = np.empty((self._powers, 2, len(t)))
+        terms[0, 0], terms[0, 1] = 1, self._y[part] - self._level
+        for power in range(1, self._powers):
+            np.multiply(terms[power - 1], t, out=terms[power])
+        return terms
+
+    def _marks(self) -> tuple[Ints, Floats]:
+        """Positions so many points apart, among them the anchor and both ends, and the running sums there."""
+        count = len(self._x)
+        inner = np.arange((self._anchor - 1) % _MARK_POINTS + 1, count, _MARK_POINTS)
+        marks = np.concatenate([[0], inner, [count]])
+
+        def between(group: slice) -> Floats:
+            bounds = marks[group.start : group.stop + 1]
+            return np.add.reduceat(
+                self._terms(slice(bounds[0], bounds[-1])), bounds[:-1] - bounds[0], axis=-1
+            )
+
+        totals = np.concatenate(
+            map_threads(between, blocks(len(marks) - 1, _BLOCK_POINTS // _MARK_POINTS)), -1
+        )
+        return marks, _outward_sums(totals, int(np.searchsorted(marks, self._anchor)))
+
+    def _sums_at(self, places: Ints, marks: tuple[Ints, Floats]) -> Floats:
+        """The running sums at some ascending positions, which go on from the mark on the anchor's side."""
+        (positions, sums), low, high = marks, places[0], places[-1]
+        if low > self._anchor:
+            mark = np.searchsorted(positions, low, "right") - 1
         else:
-            smooth[start:stop] = values + level
-    return smooth
-
-
-def _smooth_run(
-    x: Floats, y: Floats, start: int, stop: int, reach: int, line: bool, tricube: bool
-) -> Floats | None:
-    """The smooth at a run of points, from one anchor; None if they are too spread out to share it."""
-    centres, anchor = np.arange(start, stop), (start + stop) // 2
-    lows, highs = np.maximum(centres - reach, 0), np.minimum(centres + reach + 1, len(x))
-    widths = _STRETCH * np.maximum(x[highs - 1] - x[centres], x[centres] - x[lows])
-    offsets = x[centres] - x[anchor]
-    if (abs(offsets) > _NEAR * widths).any():
-        return None
-    unit = widths.max() or 1.0
-    widths = np.where(widths > 0, widths, unit)
-    sums = _running_sums((x - x[anchor]) / unit, y, anchor, 12 if tricube else 3)
-    smooth = np.empty(len(centres))
-    for part in blocks(len(centres), _BLOCK_POINTS):
-        at_lows, at_centres, at_highs = (sums.take(each[part], axis=-1) for each in (lows, centres, highs))
-        # Sums over the whole window, and over its right side less its left.
-        moments = np.stack([at_highs - at_lows, at_highs + at_lows - 2 * at_centres], axis=1)
-        shifts = offsets[part] / unit
-        (_, mean_y), (mean_x, mean_xy), (mean_xx, _) = _weighted_means(moments, shifts, unit / widths[part])
-        variance = mean_xx - mean_x**2
-        if (variance < _LEAST_VARIANCE * shifts**2).any() and shifts.any():
-            return None
-        slope = np.where(variance > 0, (mean_xy - mean_x * mean_y) / variance, 0) if line else 0
-        smooth[part] = mean_y - slope * mean_x
-    return smooth
+            mark = np.searchsorted(positions, min(high, self._anchor))
+        low, high = min(low, positions[mark]), max(high, positions[mark])
+        onward = _outward_sums(self._terms(slice(low, high)), positions[mark] - low)
+        return np.asarray(onward.take(places - low, axis=-1) + sums[..., mark, None])
 
 
 def _weighted_means(moments: Floats, shifts: Floats, scales: Floats) -> Floats:
@@ -75,12 +129,9 @@ def _weighted_means(moments: Floats, shifts: Floats, scales: Floats) -> Floats:
     return means
 
 
-def _running_sums(t: Floats, y: Floats, anchor: int, count: int) -> Floats:
-    """Sums of t^p and of y t^p up to each position, counted outwards from the anchor."""
-    sums, terms = np.zeros((count, 2, len(t) + 1)), np.array([np.ones(len(t)), y])
-    terms[:, :anchor] *= -1
-    for of_power in sums:
-        np.cumsum(terms[:, anchor:], axis=-1, out=of_power[:, anchor + 1 :])
-        np.cumsum(terms[:, :anchor][:, ::-1], axis=-1, out=of_power[:, :anchor][:, ::-1])
-        terms *= t
+def _outward_sums(terms: Floats, anchor: int) -> Floats:
+    """Sums up to each position, counted outwards from the anchor."""
+    sums = np.zeros((*terms.shape[:-1], terms.shape[-1] + 1))
+    np.cumsum(terms[..., anchor:], axis=-1, out=sums[..., anchor + 1 :])
+    np.cumsum(-terms[..., :anchor][..., ::-1], axis=-1, out=sums[..., :anchor][..., ::-1])
     return sums

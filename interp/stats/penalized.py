@@ -4,19 +4,22 @@ Fit 0 uses every row, and fit k leaves out fold k. All share one standardised ma
 each column of the model. A fit's own standardisation only rescales its penalties.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from interp.stats.absorption import Effect
 from interp.stats.active_set import SLACK, Gram, NoConvergence, Penalty, Root, minimize
-from interp.stats.arrays import Floats, Ints, Mask, Rows, blocks
-from interp.stats.blockwise import block_size
+from interp.stats.arrays import Array, Floats, Ints, Mask, Rows, blocks, count_rows
+from interp.stats.blockwise import Values, add_up, block_size, is_worth_holding, part_of, parts_of, total
 from interp.stats.families import Family, Gaussian
 from interp.stats.threads import map_threads
 
 _MOST_PRODUCTS = 40_000_000  # cells of cross products, over all folds
 _THREADED_FLOPS = 20_000_000  # of one fit at one penalty
+_TALL = 50  # rows to a column, beyond which a large design is not held
 _NEWTON_STEPS = 60
 _BARRED = 1e30  # a loading that keeps a column out
 _TOLERANCE = 1e-8
@@ -39,16 +42,23 @@ class Source(Protocol):
 
 class Training(NamedTuple):
     z: Source
-    y: Floats
-    weights: Floats  # they sum to 1
+    y: Values
+    weights: Values  # they sum to 1
     offset: Floats | float
     family: Family
     penalized: Mask
-    folds: Ints | None = None  # each observation's, from 0
+    folds: Array | None = None  # each observation's, from 0
 
     @property
     def fold_count(self) -> int:
         return 0 if self.folds is None else int(self.folds.max()) + 1
+
+    @property
+    def fold_shares(self) -> Floats:
+        return np.ones(0) if self.folds is None else Effect(self.folds, self.fold_count).sums(self.weights)
+
+    def mean(self, per_row: Callable[[slice], Floats | float]) -> float:
+        return total(len(self.y), lambda part: float(np.sum(per_row(part) * self.weights[part])))
 
 
 class Step(NamedTuple):
@@ -70,29 +80,27 @@ class _Products:
 
     def __init__(self, training: Training) -> None:
         z, y, weights, offset, _, _, folds = training
-        outcome, width = y - offset, z.shape[0]
-        self.centre = float(outcome @ weights)
+        width, count = z.shape[0], training.fold_count
+        self.centre = training.mean(lambda part: y[part] - part_of(offset, part))
 
-        def products(group: Ints) -> Floats:
-            total = np.zeros((width + 1,) * 2)
-            for rows in (group[part] for part in blocks(len(group), block_size(width))):
-                block = np.vstack([z.at(rows), outcome[rows] - self.centre])
+        def products(fold: int) -> Floats:
+            sums = np.zeros((width + 1,) * 2)
+            for part in blocks(len(y), block_size(width) * (count or 1)):
+                rows = part if folds is None else np.flatnonzero(folds[part] == fold) + part.start
+                block = np.vstack([z.at(rows), y[rows] - part_of(offset, rows) - self.centre])
                 block *= np.sqrt(weights[rows])
-                total += block @ block.T
-            return total
+                sums += block @ block.T
+            return sums
 
-        groups = [np.flatnonzero(folds == fold) for fold in range(training.fold_count)]
-        parts = np.array(
-            map_threads(products, groups or [np.arange(len(y))], least=_least(len(y) * width**2))
-        )
+        parts = np.array(map_threads(products, range(count or 1), least=_least(len(y) * width**2)))
         whole = parts.sum(axis=0, keepdims=True)
-        self.judged = np.concatenate([whole, parts[: len(groups)] / parts[: len(groups), :1, :1]])
-        fitted = np.concatenate([whole, whole - parts[: len(groups)]])
+        self.judged = np.concatenate([whole, parts[:count] / parts[:count, :1, :1]])
+        fitted = np.concatenate([whole, whole - parts[:count]])
         fitted /= fitted[:, :1, :1].copy()
         self.grams, self.targets = fitted[:, :-1, :-1].copy(), fitted[:, :-1, -1]
         self.targets = self.targets + self.centre * self.grams[:, 0]
         self.variances = np.einsum("kjj->kj", self.grams) - self.grams[:, 0] ** 2
-        probes = _probes(width)
+        probes = _probes(slice(0, width))
         self.covariances = probes @ self.grams - (self.grams[:, 0] @ probes.T)[..., None] * self.grams[:, :1]
 
     def fit(self, penalty: Penalty, start: Floats, guess: Floats) -> _State:
@@ -105,74 +113,120 @@ class _Products:
         return _State(b, self.targets - (self.grams @ b[:, :, None])[..., 0], np.maximum(squares, 0))
 
 
+class _Block(NamedTuple):
+    y: Floats
+    offset: Floats | float
+    weights: Floats  # a row for each fit, which sums to 1 over all blocks
+    judged: Floats  # likewise, of the rows that give its deviance
+
+
 class _Rows:
-    """Any model. Each fit works on the columns that look likely, and all are then checked at once."""
+    """Any model. Each fit works on the columns that look likely, and all are then checked at once.
+
+    Long data are read afresh on each pass.
+    """
 
     def __init__(self, training: Training) -> None:
-        self.training = training
-        self.z = z = training.z.at(slice(0, len(training.y)))
-        held = np.array([training.folds == fold for fold in range(training.fold_count)], bool)
-        held = held.reshape(-1, z.shape[1])
-        self.weights, self.judged = (
-            _shares(np.vstack([training.weights, each * training.weights])) for each in (~held, held)
-        )
-        self.variances = self.weights @ (z * z).T - (self.weights @ z.T) ** 2
-        probes = _probes(z.shape[1])
-        centred = self.weights[:, None] * (probes - (self.weights @ probes.T)[..., None])
-        self.covariances = (centred.reshape(-1, z.shape[1]) @ z.T).reshape(len(centred), 2, -1)
+        self.training, self._shares = training, training.fold_shares[:, None]
+        (width, count), every = training.z.shape, slice(0, len(training.y))
+        self._held: tuple[Floats, _Block] | None = None
+        self._parts = parts_of(count, width + len(self._shares) + 1)
+        if is_worth_holding(count, width) or count < _TALL * width:
+            self._held, self._parts = (training.z.at(every), self._block(every)), [every]
+
+        def moments(part: slice) -> tuple[Floats, Floats, Floats]:
+            z, weights = self._z(part), self._block(part).weights
+            probed = weights[:, None] * np.vstack([np.ones(count_rows(part)), _probes(part)])
+            sums = (probed.reshape(-1, z.shape[1]) @ z.T).reshape(len(weights), 3, -1)
+            return sums[:, :1], sums[:, 1:], weights @ (z * z).T
+
+        means, probed, squares = add_up(self._parts, moments)
+        self.variances, self.covariances = squares - means[:, 0] ** 2, probed - probed[..., :1] * means
+
+    def _z(self, part: slice) -> Floats:
+        return self._held[0] if self._held else self.training.z.at(part)
+
+    def _block(self, part: slice, fits: slice = slice(None)) -> _Block:
+        if self._held:
+            block = self._held[1]
+            return block._replace(weights=block.weights[fits], judged=block.judged[fits])
+        _, y, weights, offset, _, _, folds = self.training
+        numbers, shares = np.arange(-1, len(self._shares))[fits, None], np.vstack([[0], self._shares])[fits]
+        out = numbers == (folds[part] if folds is not None else 0)
+        judged = np.where(numbers < 0, 1, out / shares.clip(1e-300)) * weights[part]
+        return _Block(y[part], part_of(offset, part), ~out / (1 - shares) * weights[part], judged)
 
     def fit(self, penalty: Penalty, start: Floats, guess: Floats) -> _State:
-        z, y, family = self.z, self.training.y, self.training.family
-        b, pulls, eta = start.copy(), np.empty_like(start), np.empty_like(self.weights)
+        b, pulls, deviances = start.copy(), np.empty_like(start), np.empty(len(start))
         # The margin lets in columns that nearly qualify, which is cheaper than starting again for them.
         likely = (abs(guess) >= 0.93 * penalty.l1) | (start != 0)
-        guess, pending = guess.copy(), np.arange(len(b))
+        guess, pending, family = guess.copy(), np.arange(len(b)), self.training.family
 
         def one(k: int) -> None:
             index = likely[k].nonzero()[0]
-            b[k, index], eta[k] = self._improve(
-                z[index], self.weights[k], penalty.at(k).at(index), b[k, index], guess[k, index]
-            )
+            b[k, index] = self._improve(k, index, penalty.at(k).at(index), b[k, index], guess[k, index])
+
+        def check(part: slice) -> tuple[Floats, Floats]:
+            z, (y, offset, weights, judged), used = self._z(part), self._block(part), b.any(axis=0)
+            eta, judged = b[pending][:, used] @ z[used] + offset, judged[pending]
+            losses = judged * np.where(judged > 0, family.deviances(y, eta), 0)
+            return (z @ (weights[pending] * family.derivatives(y, eta)[0]).T).T, losses.sum(axis=1)
 
         while len(pending):
-            map_threads(one, pending.tolist(), least=_least(int(likely[0].sum()) ** 2 * len(y)))
-            pulls[pending] = (z @ (self.weights[pending] * family.derivatives(y, eta[pending])[0]).T).T
+            flops = int(likely[0].sum()) ** 2 * len(self.training.y) if self._held else 0
+            map_threads(one, pending.tolist(), least=_least(flops))
+            pulls[pending], deviances[pending] = add_up(self._parts, check)
             missed = (abs(pulls) > penalty.l1 * SLACK) & ~likely
             likely |= missed
             pending = missed.any(axis=1).nonzero()[0]
             guess[pending] = b[pending] + pulls[pending]
-        deviances = np.where(self.judged > 0, family.deviances(y, eta), 0)
-        return _State(b, pulls, (self.judged * deviances).sum(axis=1))
+        return _State(b, pulls, deviances)
 
-    def _improve(
-        self, z: Floats, weights: Floats, penalty: Penalty, b: Floats, guess: Floats
-    ) -> tuple[Floats, Floats]:
-        """Proximal Newton steps, which keep their Hessian while they shrink fast. Gives b and the indexes."""
-        _, y, _, offset, family, _, _ = self.training
-        if isinstance(family, Gaussian):
-            b = minimize(_hessian(z, weights), z @ (weights * (y - offset)), penalty, b, guess)
-            return b, b @ z + offset
+    def _improve(self, k: int, index: Ints, penalty: Penalty, b: Floats, guess: Floats) -> Floats:
+        """Proximal Newton steps, which keep their Hessian while they shrink fast."""
+        family = self.training.family
+        chosen = self._held[0][index] if self._held else self.training.z.only(index[1:])
+
+        def read(b: Floats, part: slice) -> tuple[Floats, Floats, Floats, Floats]:
+            z = chosen if isinstance(chosen, np.ndarray) else chosen.at(part)
+            y, offset, weights, _ = self._block(part, slice(k, k + 1))
+            return z, y, b @ z + offset, weights[0]
+
+        def slopes(b: Floats, part: slice) -> tuple[float, Floats]:
+            z, y, eta, weights = read(b, part)
+            return float(family.kernel(y, eta) @ weights), z @ (weights * family.derivatives(y, eta)[0])
 
         def objective(b: Floats) -> tuple[float, Floats]:
-            eta = b @ z + offset
-            return penalty.value(b) - float(family.kernel(y, eta) @ weights), eta
+            kernel, gradient = add_up(self._parts, partial(slopes, b))
+            return penalty.value(b) - kernel, gradient
 
-        (value, eta), hessian, last = objective(b), None, np.inf
+        def root(b: Floats, part: slice) -> Floats:
+            z, y, eta, weights = read(b, part)
+            return z * np.sqrt(weights * family.derivatives(y, eta)[1])
+
+        def hessian_at(b: Floats) -> Gram | Root:
+            if len(index) > 2 * len(self.training.y):
+                return Root(root(b, *self._parts))
+            return Gram(add_up(self._parts, lambda part: (block := root(b, part)) @ block.T))
+
+        if isinstance(family, Gaussian):
+            return minimize(hessian_at(b), objective(0 * b)[1], penalty, b, guess)
+        (value, gradient), hessian, last = objective(b), None, np.inf
         for count in range(_NEWTON_STEPS):
-            scores, curvatures = family.derivatives(y, eta)
-            hessian = hessian or _hessian(z, weights * curvatures)
-            target = minimize(hessian, z @ (weights * scores) + hessian.times(b), penalty, b, guess)
+            hessian = hessian or hessian_at(b)
+            target = minimize(hessian, gradient + hessian.times(b), penalty, b, guess)
             step, guess = target - b, target + np.sign(target) * penalty.l1 * SLACK
-            size = float(abs(step).max())
+            if (size := float(abs(step).max())) < _TOLERANCE:
+                return target
             while not (reached := objective(b + step))[0] <= value + 1e-12 * (1 + abs(value)):
                 step /= 2
                 if not abs(step).max() > 1e-15:
                     raise NoConvergence
             # An unpenalised column that separates some rows drifts for ever, long after the fit has settled.
             has_settled = count > 8 and value - reached[0] < 1e-12
-            b, (value, eta) = b + step, reached
-            if size < _TOLERANCE or has_settled:
-                return b, eta
+            b, (value, gradient) = b + step, reached
+            if has_settled:
+                return b
             hessian, last = (hessian if size < min(last / 10, 0.3) else None), size
         raise NoConvergence
 
@@ -195,7 +249,7 @@ class Paths:
         self._lasso_loadings = np.where([_repeats(*each) for each in prints], _BARRED, self._loadings)
         start = np.zeros_like(self._loadings)
         exposure = np.exp(training.offset) if training.family.canonical_power == 0 else 1.0
-        mean = training.y @ training.weights / np.sum(exposure * training.weights)
+        mean = training.mean(training.y.__getitem__) / training.mean(partial(part_of, exposure))
         start[:, 0] = training.family.link.link(np.array([mean]))
         self._null = self._fitter.fit(self._penalty(1e200, 0.5), start, start)
 
@@ -226,9 +280,11 @@ class Paths:
         return Penalty(size * alpha * loadings, size * (1 - alpha) * loadings**2)
 
 
-def _probes(size: int) -> Floats:
+def _probes(part: slice) -> Floats:
     """Two patternless directions. Columns with the same correlations with both are the same column."""
-    probes: Floats = np.sin(np.outer([1.0, np.e], np.arange(1.0, size + 1) ** 2 % 1_000_003))
+    probes: Floats = np.sin(
+        np.outer([1.0, np.e], np.arange(part.start + 1.0, part.stop + 1) ** 2 % 1_000_003)
+    )
     return probes
 
 
@@ -244,16 +300,6 @@ def _repeats(first: Floats, second: Floats) -> Mask:
 
 def _step(state: _State) -> Step:
     return Step(state.b[0].copy(), float(state.deviances[0]), state.deviances[1:])
-
-
-def _hessian(z: Floats, weights: Floats) -> Gram | Root:
-    root = z * np.sqrt(weights)
-    return Root(root) if len(z) > 2 * z.shape[1] else Gram(root @ root.T)
-
-
-def _shares(weights: Floats) -> Floats:
-    shares: Floats = weights / weights.sum(axis=1, keepdims=True)
-    return shares
 
 
 def _least(flops: float) -> int:

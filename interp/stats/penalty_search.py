@@ -71,14 +71,13 @@ def trace_path(
 ) -> Trace:
     is_linear = isinstance(training.family, Gaussian)
     confirmations = 2 if rules.method == "bic" else 3 if is_linear else 5
-    shares = np.ones(0) if training.folds is None else np.bincount(training.folds, training.weights)
+    shares = training.fold_shares
+    saturated = 0 if is_linear else _saturated(training)
     rows: list[tuple[float, ...]] = []
     coefficients, ending, lowest, above = [], "grid", math.inf, 0
     for step in paths.follow([grid[0] * (1 if alpha else _RIDGE_START), *grid[1:]], alpha):
         fit = math.log(2 * math.pi * max(step.deviance, 1e-300)) + 1 if is_linear else step.deviance
-        bic = nobs * fit + np.count_nonzero(step.b) * math.log(nobs)
-        if not is_linear:
-            bic -= 2 * nobs * _saturated(training)
+        bic = nobs * fit + np.count_nonzero(step.b) * math.log(nobs) - 2 * nobs * saturated
         cv = float(shares @ step.held_out) if len(shares) else math.nan
         error = math.sqrt(shares @ (step.held_out - cv) ** 2 / (len(shares) - 1)) if len(shares) else math.nan
         has_settled = bool(rows) and rows[-1][0] - step.deviance < rules.stop * rows[-1][0]
@@ -117,6 +116,8 @@ def choose(traces: Sequence[Trace], rules: Rules) -> Choice | None:
 def _saturated(training: Training) -> float:
     """The mean log likelihood of a perfect fit, which is the same from any index."""
     family, y, eta = training.family, training.y, np.zeros(1)
-    return float(
-        (family.kernel(y, eta) + family.constant(y, 1) + family.deviances(y, eta) / 2) @ training.weights
+    return training.mean(
+        lambda part: (
+            family.kernel(y[part], eta) + family.constant(y[part], 1) + family.deviances(y[part], eta) / 2
+        )
     )

@@ -4,19 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from interp.stats.arrays import Floats, Ints, Mask
-from interp.stats.grouping import distinct_rows, run_starts
+from interp.stats.arrays import Array, Floats, Ints, Mask
+from interp.stats.blockwise import total
+from interp.stats.grouping import add_by_group, distinct_rows, on_rows, run_starts
 from interp.stats.running import running
 
 
 class Spells(NamedTuple):
-    """Records, each at risk over (entry, exit]."""
+    """Records, each at risk over (entry, exit]. Times and strata may be of narrow types."""
 
-    entry: Floats
-    exit: Floats
+    entry: Array
+    exit: Array
     failed: Mask
     weights: Floats
-    strata: Ints
+    strata: Array
 
     def take(self, chosen: Mask | Ints) -> "Spells":
         return Spells(*(field[chosen] for field in self))  # type: ignore[arg-type]
@@ -27,7 +28,12 @@ class Spells(NamedTuple):
 
     @property
     def time_at_risk(self) -> float:
-        return float(self.weights @ (self.exit - self.entry))
+        return total(
+            len(self.exit),
+            lambda part: float(
+                self.weights[part] @ np.subtract(self.exit[part], self.entry[part], dtype=float)
+            ),
+        )
 
 
 class RiskSets:
@@ -38,21 +44,28 @@ class RiskSets:
     """
 
     def __init__(self, spells: Spells, *, every_time: bool = False) -> None:
-        count, late = len(spells.exit), np.flatnonzero(spells.entry > 0)
-        times = np.concatenate([spells.exit, spells.entry[late]])
-        strata = np.concatenate([spells.strata, spells.strata[late]])
-        codes, examples = distinct_rows([strata, times] if strata.any() else [times])
-        is_slot = np.full(len(examples), every_time)
+        count, late = len(spells.exit), spells.entry > 0
+        keys = [spells.strata, spells.exit]
+        if late.any():
+            keys = [
+                np.append(key, more[late])
+                for key, more in zip(keys, [spells.strata, spells.entry], strict=True)
+            ]
+        codes, examples = distinct_rows(keys if spells.strata.any() else keys[1:], narrow=True)
+        is_slot, strata = np.full(len(examples), every_time), keys[0][examples]
         is_slot[codes[:count][spells.failed]] = True
-        self.times: Floats = times[examples[is_slot]]
-        self.strata: Ints = strata[examples[is_slot]]
+        self.times: Floats = keys[1][examples[is_slot]].astype(float)
+        self.strata: Ints = strata[is_slot].astype(np.intp)
         self.size = len(self.times)
-        latest = np.cumsum(is_slot) - 1
-        latest[np.append(self.strata, -1)[latest] != strata[examples]] = self.size
-        self.last: Ints = latest[codes[:count]]
-        self.before: Ints = np.full(count, self.size)
-        self.before[late] = latest[codes[count:]]
-        self.has_late_entry = bool((self.before < self.size).any())
+        latest = np.cumsum(is_slot, dtype=codes.dtype) - 1
+        latest[np.append(self.strata, -1)[latest] != strata] = self.size
+        codes = on_rows(latest, codes, out=codes)
+        self.last: Array = codes[:count]
+        self.before: Array = np.broadcast_to(self.size, count)
+        self.has_late_entry = bool((codes[count:] < self.size).any())
+        if self.has_late_entry:
+            self.before = np.full(count, self.size, codes.dtype)
+            self.before[late] = codes[count:]
         self.starts = run_starts([self.strata])
         self._reversed_starts = run_starts([self.strata[::-1]])
 
@@ -64,10 +77,20 @@ class RiskSets:
         return np.bincount(self.before, values, self.size + 1)[:-1].astype(float, copy=False)
 
     def at_risk(self, values: Floats) -> Floats:
-        """For each slot, the sum over its risk set. Adding from the last time keeps small sets accurate."""
-        changes = self.leaving(values)
+        """For each slot, the sum over its risk set."""
+        changes = np.zeros((1, self.size + 1))
+        self.add_changes(changes, values[None], slice(None))
+        return self.from_changes(changes[0])
+
+    def add_changes(self, changes: Floats, block: Floats, part: slice) -> None:
+        """Add some records' part in `at_risk`. `changes` has a spare slot."""
+        add_by_group(changes, self.last[part], block)
         if self.has_late_entry:
-            changes -= self.entering(values)
+            add_by_group(changes, self.before[part], -block)
+
+    def from_changes(self, changes: Floats) -> Floats:
+        """Adding from the last time keeps small sets accurate."""
+        changes = changes[:-1]
         return running(np.add, changes[::-1], self._reversed_starts)[::-1] if self.size else changes
 
     def cumulative(self, terms: Floats) -> Floats:
@@ -85,5 +108,9 @@ class RiskSets:
 
     def while_at_risk(self, terms: Floats) -> Floats:
         """For each record, the sum over the slots at which it is at risk."""
-        totals = np.append(self.cumulative(terms), 0)
-        return totals[self.last] - totals[self.before] if self.has_late_entry else totals[self.last]
+        return self.rises(np.append(self.cumulative(terms), 0), slice(None))
+
+    def rises(self, totals: Floats, part: slice) -> Floats:
+        """The same for some records, from `cumulative` and a spare zero."""
+        at_exit: Floats = totals.take(self.last[part], axis=-1)
+        return at_exit - totals.take(self.before[part], axis=-1) if self.has_late_entry else at_exit

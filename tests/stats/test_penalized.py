@@ -29,7 +29,7 @@ def training(family, n, p, *, always=0, folds=None, dummies=False):
     y = rng.poisson(np.exp(eta)) if y is None else y
     z = np.vstack([np.ones(n), (x - x.mean(1, keepdims=True)) / x.std(1, keepdims=True)])
     distribution = family_named(family, link_named(LINKS[family], 1.0))
-    assigned = None if folds is None else random_folds(rng.random(n), folds)
+    assigned = None if folds is None else random_folds(np.argsort(rng.random(n)), folds)
     return Training(
         z.view(Held),
         y.astype(float),

@@ -12,7 +12,7 @@ from interp.estimation.sample import Sample
 from interp.language.shape import Weight
 from interp.output.table import Table
 from interp.runtime.arguments import Arguments
-from interp.stats.grouping import first_rows, group_codes
+from interp.stats.grouping import first_rows, narrow_codes
 
 ST_VARIABLES = ("_st", "_d", "_t", "_t0")
 
@@ -99,7 +99,7 @@ def survival_sample(args: Arguments, complete_in: Sequence[str] = ()) -> Sample:
     data = args.session.data
     args.weight = Settings.of(data).weight
     sample = args.sample(data[name] for name in (*ST_VARIABLES, *complete_in))
-    sample = sample.where(data["_st"].numbers(sample.rows) != 0)
+    sample = sample.where(data["_st"].cells_at(sample.rows) != 0)
     if not sample.size:
         raise no_observations()
     return sample
@@ -108,7 +108,7 @@ def survival_sample(args: Arguments, complete_in: Sequence[str] = ()) -> Sample:
 def count_subjects(data: Dataset, sample: Sample, subject: str) -> float:
     if not subject:
         return sample.weight_sum
-    codes, count = group_codes([codes_of(data, [subject], sample)])
+    codes, count = narrow_codes([data[subject].sort_key(sample.rows)])
     weights = sample.raw_weights
     return float(count if weights is None else np.sum(weights[first_rows(codes, count)]))
 

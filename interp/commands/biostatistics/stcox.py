@@ -1,6 +1,7 @@
 """stcox"""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -28,10 +29,12 @@ from interp.output.table import Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.evaluate import evaluate_numbers
 from interp.runtime.session import Session
-from interp.stats.arrays import Floats, Ints
+from interp.stats.absorption import Effect
+from interp.stats.arrays import Floats, Ints, Rows
+from interp.stats.blockwise import Reader, holding, part_of
 from interp.stats.cox import PartialLikelihood, split_at_failures
-from interp.stats.grouping import first_rows
-from interp.stats.least_squares import factorize, restrict
+from interp.stats.grouping import add_by_group, first_rows
+from interp.stats.least_squares import factorize_read, restrict
 from interp.stats.newton import Maximum, NoAscent, maximize
 from interp.stats.risk_sets import RiskSets, Spells
 from interp.stats.wald import symmetric_inverse, wald_statistic
@@ -44,7 +47,7 @@ class _Problem(NamedTuple):
     columns: list[Column]
     likelihood: PartialLikelihood
     root: Floats  # b = root @ theta
-    sources: Ints  # the place in the sample that each of the likelihood's records comes from
+    sources: Ints | None  # if records were split, the place in the sample that each comes from
 
 
 def _report(session: Session, fit: Estimates, args: Arguments) -> None:
@@ -105,12 +108,12 @@ def stcox(session: Session, args: Arguments) -> Estimates:
     sample, vce = _sample(args, st)
     if efron and args.weight:
         raise StataError(101, "weights are not allowed with efron", "efron")
-    spells = read_spells(data, sample, strata)
+    spells = read_spells(data, sample, strata, narrow=True)
     if not spells.failed.any():
         raise StataError(2000, "no observations", hint="there are no failures in the sample")
     totals = {
         "N_sub": count_subjects(data, sample, st.id),
-        "N_fail": spells.failures.sum(),
+        "N_fail": np.sum(spells.weights, where=spells.failed),
         "risk": spells.time_at_risk,
     }
     if sample.weight_kind == "pweight":
@@ -161,16 +164,18 @@ def _maximum(args: Arguments, likelihood: PartialLikelihood) -> Maximum:
     # Stata refines this maximum well beyond its usual tolerance.
     limits = limits_of(args)._replace(gradient_tolerance=args["nrtolerance"] ** 2)
     try:
-        return maximize(likelihood, np.zeros(len(likelihood.x)), limits)
+        return maximize(likelihood, np.zeros(likelihood.width), limits)
     except NoAscent:
         raise StataError(430, "flat region resulting in a missing likelihood") from None
 
 
 def _problem(args: Arguments, sample: Sample, spells: Spells, *, efron: bool) -> _Problem:
-    data, sources = args.session.data, np.arange(sample.size)
+    data, sources = args.session.data, None
     columns = build_columns(data, args.terms, sample.rows)
-    x = _matrix(data, columns, sample)
-    offset = data[args["offset"]].numbers(sample.rows) if args["offset"] else np.zeros(sample.size)
+    x, offset = (
+        _reader(data, columns, sample),
+        data[args["offset"]].numbers(sample.rows) if args["offset"] else 0.0,
+    )
     if args["tvc"]:
         varying = [each._replace(equation="tvc") for each in build_columns(data, args["tvc"], sample.rows)]
         columns = [*(each._replace(equation="main") for each in columns), *varying]
@@ -182,30 +187,38 @@ def _problem(args: Arguments, sample: Sample, spells: Spells, *, efron: bool) ->
             raise StataError(459, "texp() is missing at some failure times", "texp")
         of_time = of_time[first_rows(sets.last[spells.failed], sets.size)]
         spells, sources, slots = split_at_failures(spells, sets)
-        x = np.vstack([x[:, sources], _matrix(data, varying, sample)[:, sources] * of_time[slots]])
+        split = np.vstack([x(sources), _reader(data, varying, sample)(sources) * of_time[slots]])
+        x, offset = (lambda places: split[:, places]), part_of(offset, sources)
     columns, x, root = _orthonormal(columns, x, spells)
-    likelihood = PartialLikelihood(spells, x, offset[sources] - offset.mean(), efron=efron)
+    likelihood = PartialLikelihood(spells, x, offset - float(np.mean(offset)), efron=efron)
     return _Problem(columns, likelihood, root, sources)
 
 
-def _matrix(data: Dataset, columns: Sequence[Column], sample: Sample) -> Floats:
-    return Regressors(data, [each for each in columns if not each.status]).matrix(sample.rows)
+def _reader(data: Dataset, columns: Sequence[Column], sample: Sample) -> Reader:
+    return Regressors(data, [each for each in columns if not each.status]).reader(sample.rows)
 
 
-def _orthonormal(columns: list[Column], x: Floats, spells: Spells) -> tuple[list[Column], Floats, Floats]:
+def _orthonormal(columns: list[Column], x: Reader, spells: Spells) -> tuple[list[Column], Reader, Floats]:
     """Omit what does not vary within strata; give the rest in a well-conditioned basis, and its root."""
-    if not len(x):
+    count, strata = len(spells.exit), Effect(spells.strata, int(spells.strata.max()) + 1)
+    origins = x(first_rows(strata.codes, strata.groups))
+    if not (width := len(origins)):
         return columns, x, np.zeros((0, 0))
-    sizes = np.maximum(np.bincount(spells.strata), 1)
-    examples = first_rows(spells.strata, len(sizes))[spells.strata]
-    for values in x:
-        values -= values[examples]  # so that a constant is exactly zero
-        values -= (np.bincount(spells.strata, values) / sizes)[spells.strata]
-    factor = factorize(lambda part, out: np.copyto(out, x[:, part]), x.shape[1], len(x), None, centre=False)
+
+    def less(means: Floats, places: Rows) -> Floats:
+        codes = strata.codes[places] if strata.groups > 1 else [0]
+        shifted = x(places) - origins[:, codes]  # first, so that a constant is exactly zero
+        return np.asarray(shifted - means[:, codes])
+
+    sums = np.zeros(origins.shape)
+    for part in strata.parts:
+        add_by_group(sums, strata.codes[part], less(np.broadcast_to(0.0, sums.shape), part))
+    centred = partial(less, sums / np.maximum(strata.sums(None), 1))
+    factor = factorize_read(centred, count, width, None, centre=False)
     columns, keep = mark_omitted(columns, factor.triangle)
     triangle = restrict(factor.triangle, keep) if keep.any() else np.zeros((0, 0))
-    root = np.linalg.inv(triangle) * x.shape[1] ** 0.5
-    return columns, root.T @ x[keep], root
+    root = np.linalg.inv(triangle) * count**0.5
+    return columns, holding(count, width, lambda places: root.T @ centred(places)[keep]), root
 
 
 def _estimates(args: Arguments, problem: _Problem, maximum: Maximum, sample: Sample, vce: Vce) -> Estimates:
@@ -228,14 +241,14 @@ def _estimates(args: Arguments, problem: _Problem, maximum: Maximum, sample: Sam
     }
     results |= {"converged": int(maximum.converged), "crittype": Criterion.of(vce).name}
     if vce.kind != "oim" and len(theta):
-        scores = np.reshape(
-            [np.bincount(sources, each, sample.size) for each in likelihood.scores(theta)],
-            (len(theta), sample.size),
-        )
-        weights = sample.weights if sample.weight_kind == "pweight" else sample.raw_weights
-        meat = score_products(
-            lambda part: scores[:, part].astype(float), len(theta), sample, weights, vce.cluster
-        )
+        scores = likelihood.scores(theta)
+        if sources is not None:
+            joined = np.array(
+                [np.bincount(sources, each, sample.size) for each in scores(slice(0, len(sources)))], float
+            )
+            scores = lambda part: joined[:, part].copy()  # noqa: E731
+        weights = sample.block_weights if sample.weight_kind == "pweight" else sample.raw_weights
+        meat = score_products(scores, len(theta), sample, weights, vce.cluster)
         units = meat.clusters or sample.nobs
         scale = 1 if args["noadjust"] else units / (units - 1) if units > 1 else np.nan
         variance = scale * variance @ meat.matrix @ variance

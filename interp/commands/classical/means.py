@@ -1,6 +1,6 @@
 """mean, proportion and total"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from interp.runtime.arguments import Arguments
 from interp.runtime.session import Session
 from interp.stats.arrays import Floats, Ints, row_numbers, rows_within
 from interp.stats.correlation import cross_moments
+from interp.stats.group_statistics import group_sizes
 from interp.stats.grouping import distinct_rows, sort_order
 
 _FEW_GROUPS = 8  # a pass for each is quicker than a sort
@@ -126,23 +127,23 @@ def _subpopulations(args: Arguments, sample: Sample) -> tuple[Ints, list[str]]:
     """Each row's subpopulation, and their names: 1.sex#2.race."""
     data, names = args.session.data, args["over"]
     if not names:
-        return np.zeros(sample.size, np.intp), [""]
+        return np.zeros(sample.size, np.int8), [""]
     build_columns(data, [(Part(name, is_factor=True),) for name in names], sample.rows)  # checks the levels
     keys = [data[name].array[sample.rows] for name in names]
-    codes, examples = distinct_rows(keys)
+    codes, examples = distinct_rows(keys, narrow=True)
     return codes, [
         "#".join(f"{int(key[row])}.{name}" for key, name in zip(keys, names, strict=True))
         for row in examples.tolist()
     ]
 
 
-def _split(sample: Sample, codes: Ints) -> list[Sample]:
+def _split(sample: Sample, codes: Ints) -> Iterable[Sample]:
     if (count := int(codes.max()) + 1) <= _FEW_GROUPS:
-        return [sample.where(codes == code) for code in range(count)]
+        return (sample.where(codes == code) for code in range(count))
     rows, weights = row_numbers(sample.rows), sample.raw_weights
     return [
         sample._replace(rows=rows[places], raw_weights=None if weights is None else weights[places])
-        for places in np.split(sort_order([codes]), np.bincount(codes).cumsum()[:-1])
+        for places in np.split(sort_order([codes]), group_sizes(codes, count).cumsum()[:-1])
     ]
 
 

@@ -1,6 +1,6 @@
 """Sets of variables that together stand for a curve in one variable."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from interp.commands.new_variable import spread
 from interp.data.dataset import Dataset
@@ -12,7 +12,7 @@ def add_basis(
     data: Dataset,
     source: str,
     names: Sequence[str],
-    values: Floats,
+    values: Iterable[Floats],
     rows: Rows,
     type_: str,
     labels: Sequence[str] = (),

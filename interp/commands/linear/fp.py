@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -22,7 +23,8 @@ from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.session import Session
 from interp.stats.arrays import Floats, Rows, rows_where
-from interp.stats.fractional import POWERS, Powers, Scale, fractional_powers
+from interp.stats.blockwise import Reader, assembled
+from interp.stats.fractional import POWERS, Powers, Scale, fractional_power
 
 _TERM_OPTIONS = "replace SCAle SCAle2(numlist min=2 max=2) CENTer CENTer2(string) zero"
 _GENERATED = re.compile(r"(\w+)\s*\^\s*\(([^()]+)\)")
@@ -33,7 +35,7 @@ class _Term:
 
     def __init__(self, args: Arguments, source: Variable, rows: Rows, *, is_classic: bool = False) -> None:
         self.args, self.source, x = args, source, source.numbers(rows)
-        x = x[~np.isnan(x)]
+        x = x[~np.isnan(x)] if source.has_missing else x
         if not len(x):
             raise no_observations()
         self.scale = (
@@ -43,7 +45,7 @@ class _Term:
             self.scale = Scale(*args["scale2"])
         if not self.scale.divisor > 0:
             raise invalid_option("scale", "its second number must be positive")
-        if not args["zero"] and self.scale.of(x).min() <= 0:
+        if not args["zero"] and self.scale.of(x.min()) <= 0:
             hint = "add the option scale or zero"
             raise StataError(459, f"nonpositive values in {source.name}", source.name, hint)
         self.centre = float(x.mean()) if args["center"] or is_classic or args["center2"] == "mean" else None
@@ -52,12 +54,21 @@ class _Term:
                 raise invalid_option("center", "it takes mean or a number")
             self.centre = centre
 
-    def values(self, powers: Powers) -> Floats:
-        scaled = self.scale.of(self.source.numbers())
-        values = np.where(scaled <= 0, 0 if self.args["zero"] else np.nan, fractional_powers(scaled, powers))
-        if self.centre is not None:
-            values -= fractional_powers(self.scale.of(np.array([self.centre])), powers)
-        return values
+    def values(self, powers: Powers) -> list[Reader]:
+        """A term for each power."""
+
+        def term_at(index: int, rows: Rows) -> Floats:
+            scaled, centre = self.scale.of(self.source.numbers(rows)), self.centre
+            values = np.where(
+                scaled <= 0, 0 if self.args["zero"] else np.nan, fractional_power(scaled, powers, index)
+            )
+            return (
+                values
+                if centre is None
+                else values - fractional_power(self.scale.of(np.array([centre])), powers, index)
+            )
+
+        return [partial(term_at, index) for index in range(len(powers))]
 
     def generate(self, stub: str, powers: Powers, rows: Rows, type_: str = "double") -> list[str]:
         data, names = self.args.session.data, [f"{stub}_{number + 1}" for number in range(len(powers))]
@@ -67,7 +78,8 @@ class _Term:
         if self.scale != Scale():
             shown = f"(({shown}+{general(self.scale.shift)})/{general(self.scale.divisor)})"
         labels = [label + ", centered" * (self.centre is not None) for label in spell_terms(shown, powers)]
-        add_basis(data, self.source.name, names, self.values(powers)[:, rows], rows, type_, labels)
+        terms = (assembled(data.nobs, at)[rows] for at in self.values(powers))
+        add_basis(data, self.source.name, names, terms, rows, type_, labels)
         return names
 
 

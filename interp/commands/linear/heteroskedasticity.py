@@ -17,6 +17,7 @@ from interp.output.table import Cell, Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.session import Session
+from interp.stats.blockwise import whole
 from interp.stats.multiple_tests import adjusted_p
 from interp.stats.specification import Test, breusch_pagan, information_matrix, szroeter, white
 
@@ -28,14 +29,14 @@ def hettest(session: Session, args: Arguments) -> None:
     fit = LinearFit(args)
     fit.refuse_robust()
     form, columns = args.one_of("normal", "iid", "fstat") or "normal", _chosen_columns(fit, args)
-    z = fit.values(columns) if columns else fit.fitted[None]
-    test = breusch_pagan(fit.residuals, z, fit.sample.weights, form)
+    z = fit.values(columns) if columns else [fit.fitted]
+    test = breusch_pagan(fit.residuals, z, fit.sample.block_weights, form)
     results = _results(test)
     session.emit(
         "", "Breusch-Pagan / Cook-Weisberg test for heteroskedasticity ", "         Ho: Constant variance"
     )
     if (method := mtest_method(args)) and columns:
-        each = [breusch_pagan(fit.residuals, row[None], fit.sample.weights, form) for row in z]
+        each = [breusch_pagan(fit.residuals, [row], fit.sample.block_weights, form) for row in z]
         table, matrix = _table_of_tests(columns, each, method, test)
         results |= {"mtest": matrix, "mtmethod": method}
         session.emit("", table)
@@ -80,7 +81,7 @@ def imtest(session: Session, args: Arguments) -> None:
 def whitetst(session: Session, args: Arguments) -> None:
     fit = LinearFit(args)
     fit.refuse_weights()
-    test = white(fit.residuals, fit.fitted[None] if args["fitted"] else fit.values(fit.regressors))
+    test = white(fit.residuals, [fit.fitted] if args["fitted"] else fit.values(fit.regressors))
     table = Table("White's {} test statistic : {9%9.0g}  Chi-sq({2})  P-value = {6%6.0g}")
     table.row("special" if args["fitted"] else "general", test.statistic, test.df, test.p)
     session.emit("", table)
@@ -95,7 +96,7 @@ def szroeter_test(session: Session, args: Arguments) -> None:
     columns = _chosen_columns(fit, args)
     if not columns:
         raise StataError(198, "a varlist or the option rhs is required")
-    tests = [szroeter(fit.residuals, z) for z in fit.values(columns)]
+    tests = [szroeter(whole(fit.residuals), whole(z)) for z in fit.values(columns)]
     subject = columns[0].name if len(columns) == 1 else "variable"
     session.emit("", "Szroeter's test for homoskedasticity", "")
     session.emit("    Ho: variance constant", f"    Ha: variance monotonic in {subject}", "")

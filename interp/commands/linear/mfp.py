@@ -19,7 +19,8 @@ from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.session import Session
 from interp.stats.arrays import Floats, Rows, rows_where
-from interp.stats.fractional import POWERS, Powers, Scale, fractional_powers
+from interp.stats.blockwise import Reader
+from interp.stats.fractional import POWERS, Powers, Scale, fractional_power, fractional_powers
 
 _LINEAR = (1.0,)
 
@@ -34,8 +35,10 @@ class _Predictor:
     scale: Scale
     powers: Powers = _LINEAR
 
-    def values(self, data: Dataset, powers: Powers) -> Floats:
-        return fractional_powers(self.scale.of(data[self.block.text].numbers()), powers)
+    def term(self, data: Dataset, powers: Powers, index: int) -> Reader:
+        return lambda rows: fractional_power(
+            self.scale.of(data[self.block.text].numbers(rows)), powers, index
+        )
 
 
 class _Selection:
@@ -46,8 +49,10 @@ class _Selection:
         """The model as it stands, but for one predictor."""
         forms = [(each, powers if each is changed else each.powers) for each in self.predictors]
         plain = [each.block.text for each, form in forms if form == _LINEAR]
-        curved = [each.values(self.session.data, form) for each, form in forms if form not in ((), _LINEAR)]
-        values = np.vstack([np.empty((0, self.session.data.nobs)), *curved])
+        curved = [(each, form) for each, form in forms if form != _LINEAR]
+        values = [
+            each.term(self.session.data, form, index) for each, form in curved for index in range(len(form))
+        ]
         return fit_with(self.session, values, lambda names: self.model.fit([*plain, *names]))
 
     def cycle(self, order: list[_Predictor], number: int) -> bool:

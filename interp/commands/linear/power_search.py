@@ -13,7 +13,7 @@ from interp.errors import StataError
 from interp.estimation.estimates import Estimates
 from interp.estimation.linear import LinearModel
 from interp.runtime.session import Session
-from interp.stats.arrays import Floats
+from interp.stats.blockwise import Reader, assembled
 from interp.stats.fractional import Powers, deviance_p
 
 
@@ -39,9 +39,12 @@ class Candidate(NamedTuple):
         return deviance_p(difference, larger.df - self.df, self.fit.scalar("N"), larger.df_r)
 
 
-def fit_with(session: Session, values: Floats, fit: Callable[[list[str]], Estimates]) -> Estimates:
-    """Run `fit` on the names of scratch variables that hold the rows of `values`."""
-    variables = [Variable.of(f"__power{index}", row, "double") for index, row in enumerate(values)]
+def fit_with(session: Session, values: Sequence[Reader], fit: Callable[[list[str]], Estimates]) -> Estimates:
+    """Run `fit` on the names of scratch variables that hold `values`."""
+    variables = [
+        Variable.of(f"__power{index}", assembled(session.data.nobs, at), "double")
+        for index, at in enumerate(values)
+    ]
     with scratch_variables(session, variables):
         estimates = fit([variable.name for variable in variables])
     if np.isnan(estimates.scalar("ll")):

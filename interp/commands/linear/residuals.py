@@ -9,15 +9,15 @@ from interp.commands.estimation_sample import estimation_sample
 from interp.errors import StataError, insufficient_observations
 from interp.estimation.columns import Column
 from interp.estimation.components import live_columns, residual_values
-from interp.estimation.design import Regressors
+from interp.estimation.design import Regressors, column_values
 from interp.estimation.linear import LinearModel
 from interp.runtime.arguments import Arguments
-from interp.stats.arrays import Floats
-from interp.stats.blockwise import Reader, Values, computed, whole
+from interp.stats.arrays import rows_within
+from interp.stats.blockwise import Values, computed
 
 
 class LinearFit:
-    """Arrays have a value for each row of e(sample)."""
+    """Vectors have a value for each row of e(sample)."""
 
     def __init__(self, args: Arguments) -> None:
         self.estimates = args.session.estimates.last
@@ -33,31 +33,21 @@ class LinearFit:
         self._name = args.command.removeprefix("estat ")
 
     @cached_property
-    def fitted(self) -> Floats:
-        fitted: Floats = self.estimates.indexes(self.data, self.sample.rows)[0]
-        return self._complete(fitted)
+    def fitted(self) -> Values:
+        x, b, rows = Regressors(self.data, self.estimates.columns), self.estimates.b, self.sample.rows
+        return self._complete(
+            computed(self.sample.size, lambda places: x.times(b, rows_within(rows, places)))
+        )
 
     @cached_property
-    def residuals(self) -> Floats:
-        return whole(self.residual_values)
-
-    @cached_property
-    def residual_values(self) -> Values:
-        """The same, to be read by blocks."""
+    def residuals(self) -> Values:
         self.refuse_exact_fit()
         if self.sample.nobs <= len(self.model.regressors):  # rows were dropped since the fit
             raise insufficient_observations()
-        values = residual_values(self.estimates, self.data, self.sample.rows)
-        return computed(len(values), lambda places: self._complete(values[places]))
+        return self._complete(residual_values(self.estimates, self.data, self.sample.rows))
 
-    def values(self, columns: Sequence[Column]) -> Floats:
-        """A row for each column."""
-        return self._complete(Regressors(self.data, columns).matrix(self.sample.rows))
-
-    def reader(self, columns: Sequence[Column]) -> Reader:
-        """`values`, to be read by blocks."""
-        at = Regressors(self.data, columns).reader(self.sample.rows)
-        return lambda places: self._complete(at(places))
+    def values(self, columns: Sequence[Column]) -> list[Values]:
+        return [self._complete(column_values(self.data, column, self.sample.rows)) for column in columns]
 
     def refuse_exact_fit(self) -> None:
         if not self.estimates.scalar("rss"):
@@ -75,7 +65,7 @@ class LinearFit:
             raise StataError(498, f"{self._name} not appropriate after robust cluster()", hint=hint)
 
     @staticmethod
-    def _complete(values: Floats) -> Floats:
-        if np.isnan(values).any():
+    def _complete(values: Values) -> Values:
+        if np.isnan(values.min()):
             raise StataError(416, "missing values encountered in the estimation sample")
         return values

@@ -36,7 +36,7 @@ class _Series(LinearFit):
             raise insufficient_observations()
         self._padded = np.full(self.data.nobs + 1, np.nan)  # the last stands for a period that is not there
         for part in parts_of(self.sample.size):
-            self._padded[rows_within(self.sample.rows, part)] = self.residual_values[part]
+            self._padded[rows_within(self.sample.rows, part)] = self.residuals[part]
         self.gaps = int(np.count_nonzero(~follow_flags(self.data, self.sample.rows))) - 1
         if self.gaps:
             args.session.emit("", f"Number of gaps in sample:  {self.gaps}")
@@ -52,10 +52,10 @@ class _Series(LinearFit):
         """`form` changes a block of the lags, and then the residuals."""
         if count >= self.sample.size:
             raise insufficient_observations()
-        x, lags = self.reader(columns), [self.lag(periods) for periods in (*range(1, count + 1), 0)]
+        x, lags = self.values(columns), [self.lag(periods) for periods in (*range(1, count + 1), 0)]
 
         def at(places: Rows) -> Floats:
-            return np.vstack([x(places), form(np.array([each[places] for each in lags]))])
+            return np.vstack([*(each[places] for each in x), form(np.array([each[places] for each in lags]))])
 
         return Auxiliary.of(at, self.sample.size, len(columns), count, constant=constant)
 

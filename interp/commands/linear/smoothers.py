@@ -11,8 +11,9 @@ from interp.language.words import match_keyword
 from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.session import Session
-from interp.stats.arrays import Floats, Ints, Rows, row_numbers, rows_where
+from interp.stats.arrays import Floats, Ints, Rows, row_numbers, rows_where, rows_within
 from interp.stats.distributions import critical_value
+from interp.stats.grouping import sort_order
 from interp.stats.kernels import KERNEL_SPELLINGS, KERNELS
 from interp.stats.local_polynomial import LocalPolynomial
 from interp.stats.lowess import lowess
@@ -40,7 +41,7 @@ def lowess_command(session: Session, args: Arguments) -> None:
         raise no_observations()
     if args["generate"] and any(option.name == "by" for option in args.other_options):
         raise not_implemented("lowess with both by() and generate()", "by")
-    rows = row_numbers(sample.rows)[np.argsort(regressor.numbers(sample.rows), kind="stable")]
+    rows = row_numbers(rows_within(sample.rows, sort_order([regressor.cells_at(sample.rows)])))
     title = "Running mean smoother" if args["mean"] else "Lowess smoother"
 
     def curve_at(chosen: Ints) -> Curve:
@@ -124,9 +125,15 @@ def _local_polynomial(args: Arguments, kernel: str) -> LocalPolynomial:
     sample = args.sample(args.variables)
     if not sample.size:
         raise no_observations()
-    y, x = (variable.numbers(sample.rows) for variable in args.variables)
-    order, weights = np.argsort(x), np.ones(len(x)) if sample.weights is None else sample.weights
-    return LocalPolynomial(x[order], y[order], weights[order], KERNELS[kernel], args["degree"])
+    order, weights = sort_order([args.variables[1].cells_at(sample.rows)]), sample.weights
+    y, x = (variable.take(sample.rows).numbers(order) for variable in args.variables)
+    return LocalPolynomial(
+        x,
+        y,
+        np.broadcast_to(1.0, len(x)) if weights is None else weights[order],
+        KERNELS[kernel],
+        args["degree"],
+    )
 
 
 def _grid(args: Arguments, x: Floats) -> tuple[Rows, Floats]:

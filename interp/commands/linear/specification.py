@@ -21,7 +21,7 @@ def ovtest(session: Session, args: Arguments) -> None:
     if not fit.model.has_constant:
         raise StataError(301, "ovtest is not appropriate after regress, noconstant")
     x = fit.values(fit.regressors)
-    test = reset(fit.residuals, x, x if args["rhs"] else fit.fitted[None], fit.sample.weights)
+    test = reset(fit.residuals, x, x if args["rhs"] else [fit.fitted], fit.sample.block_weights)
     if not test.df:
         powers = "explanatory variables" if args["rhs"] else "fitted values"
         raise StataError(

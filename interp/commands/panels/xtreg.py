@@ -105,7 +105,7 @@ def _between(data: Dataset, args: Arguments, setup: Setup, panels: Panels) -> Es
     results |= {"title": "Between regression (regression on group means)"} | (
         {"typ": "WLS"} if args["wls"] else {}
     )
-    model = PanelModel(panels.variable.name, (panels.means @ fit.residual)[:, 0])
+    model = PanelModel(panels.variable.name, panels.mean_of(fit.residual))
     return linear_estimates(data, panels.within.span, columns, fit.b, variance, results, model)
 
 

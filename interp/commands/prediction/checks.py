@@ -110,7 +110,7 @@ class Checks:
         known = ~np.isnan(standardized)
         is_roomy = 0 < 10 * len(self.slopes) <= len(known)
         z = self.examined.x[self.slopes] if is_roomy else self.examined.diagnostics.eta[None]
-        test = breusch_pagan(standardized[known], z[:, known], None, "iid")
+        test = breusch_pagan(standardized[known], list(z[:, known]), None, "iid")
         if not test.df:
             return Finding("variance", remark="nothing for it to vary with")
         finding = _tested("variance", test)

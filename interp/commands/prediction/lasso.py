@@ -24,6 +24,7 @@ from interp.runtime.command import command
 from interp.runtime.session import Session
 from interp.stats.active_set import NoConvergence
 from interp.stats.arrays import Floats
+from interp.stats.blockwise import Values, variance_of, whole
 from interp.stats.penalized import Paths, Training
 from interp.stats.penalty_search import Rules, Trace, choose, penalty_grid, trace_path
 
@@ -105,15 +106,14 @@ def _fit(session: Session, args: Arguments) -> Estimates:
     return fit if choice is None else at_choice(fit, choice, training, design)
 
 
-def row_weights(data: Dataset, sample: Sample, cluster: str | None) -> Floats:
+def row_weights(data: Dataset, sample: Sample, cluster: str | None) -> Values:
     """They sum to 1. As in Stata, a cluster counts the same whatever its size."""
-    weights = np.ones(sample.size) if sample.raw_weights is None else sample.raw_weights
-    if (weights < 0).any():
+    if sample.raw_weights is not None and sample.raw_weights.min() < 0:
         raise StataError(402, "negative weights encountered")
-    if cluster:
-        codes, _ = unit_codes(data, [cluster], sample.rows)
-        weights = weights / np.bincount(codes)[codes]
-    return weights / float(weights.sum())
+    if not cluster:
+        return sample.shares
+    codes, _ = unit_codes(data, [cluster], sample.rows)
+    return sample._replace(raw_weights=whole(sample.shares) / np.bincount(codes)[codes]).shares
 
 
 def _read_model(data: Dataset, text: str) -> tuple[str, str, list[Term], list[Term]]:
@@ -184,7 +184,7 @@ def _specify(args: Arguments, kind: str, outcome: str) -> Specification:
 
 
 def _check_outcome(data: Dataset, spec: Specification, sample: Sample) -> None:
-    y = spec.outcome_at(data, sample.rows)
+    y = spec.outcomes(data, sample.rows)
     if y.min() == y.max():
         raise StataError(2000, "outcome does not vary", spec.outcome)
     if spec.family == "poisson" and y.min() < 0:
@@ -213,7 +213,7 @@ def _search(
     """Each alpha's path, and the grid."""
     alphas = sorted(set(args.options.get("alphas", [1.0]) or [1.0, 0.75, 0.5]), reverse=True)
     paths = Paths(training)
-    if not paths.largest_penalty > 1e-12 * training.y.std():
+    if not paths.largest_penalty > 1e-12 * variance_of(training.y) ** 0.5:
         raise StataError(498, "no variable is correlated with what is left of the outcome")
     try:
         grid = penalty_grid(paths.largest_penalty, alphas, rules, training.z.shape[0] > len(training.y))

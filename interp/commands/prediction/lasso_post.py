@@ -159,7 +159,7 @@ def lassoselect(session: Session, args: Arguments) -> None:
     columns = chosen_columns(model, choice)
     weights = row_weights(data, sample, fit.macro("clustvar"))
     training, design = training_of(data, model.spec, columns, 0, sample.rows, weights)
-    if len(design.columns) < len(columns) or sample.nobs != fit.scalar("N") or np.isnan(training.y).any():
+    if len(design.columns) < len(columns) or sample.nobs != fit.scalar("N") or np.isnan(training.y.min()):
         raise StataError(459, "the data have changed since the model was fitted")
     session.estimates.active = at_choice(fit, choice, training, design)
     trace, table = model.traces[choice.trace], Table("ID = {}  {}lambda = {} selected")

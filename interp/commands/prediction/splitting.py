@@ -16,7 +16,7 @@ from interp.runtime.binder import bind_options
 from interp.runtime.command import command
 from interp.runtime.session import Session
 from interp.stats.arrays import Floats, Ints, Rows, count_rows, row_numbers
-from interp.stats.folds import random_folds, random_split
+from interp.stats.folds import random_folds, random_order, random_split
 from interp.stats.grouping import first_rows, group_codes
 
 
@@ -29,11 +29,12 @@ def draw_folds(
     session: Session, rows: Rows, count: int, cluster: str | None, strata: Sequence[str] = ()
 ) -> Ints:
     """Each row's fold, from 0."""
-    units, groups = _units(session.data, rows, cluster, strata)
-    if not 2 <= count <= len(groups):
+    units, groups = _units(session.data, rows, cluster, strata) if cluster or strata else (slice(None), None)
+    size = count_rows(rows) if groups is None else len(groups)
+    if not 2 <= count <= size:
         noun = "clusters" if cluster else "observations"
-        raise invalid_option("folds", f"it takes a number from 2 to that of {noun}, {len(groups):,}")
-    return random_folds(session.stream.uniforms(len(groups)), count, groups if strata else None)[units]
+        raise invalid_option("folds", f"it takes a number from 2 to that of {noun}, {size:,}")
+    return random_folds(random_order(session.stream, size, groups), count, dealt=bool(strata))[units]
 
 
 def _units(data: Dataset, rows: Rows, cluster: str | None, strata: Sequence[str]) -> tuple[Ints, Ints]:

@@ -26,8 +26,8 @@ from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.replication import Job
 from interp.runtime.session import Session
-from interp.stats.arrays import Array, Floats, count_rows
-from interp.stats.blockwise import parts_of
+from interp.stats.arrays import Array, Floats
+from interp.stats.folds import random_order
 from interp.stats.grouping import narrow_codes, sort_order
 from interp.stats.intervals import binomial_interval
 
@@ -83,11 +83,7 @@ def _permuted(
     trial: Trial, data: Dataset, name: str, strata: Array | None, session: Session, numbers: range
 ) -> Floats:
     def shuffled() -> Dataset:
-        draws, copy = np.empty(data.nobs), data.copy()
-        for part in parts_of(data.nobs):
-            draws[part] = session.stream.uniforms(count_rows(part))
-        sources = sort_order([draws] if strata is None else [strata, draws])
-        del draws
+        sources, copy = random_order(session.stream, data.nobs, strata), data.copy()
         if strata is not None:
             sources[sort_order([strata])] = sources.copy()
         copy.update(data[name].take(sources))

@@ -5,15 +5,16 @@ import numpy as np
 from interp.data.dataset import Dataset, check_room
 from interp.data.date_parsing import parse_literal
 from interp.data.formats import parse_format
-from interp.data.storage import common_type, smallest_type
+from interp.data.storage import common_type, narrow, smallest_type
 from interp.data.timeseries import Timeline, timeline_of
 from interp.errors import StataError, no_observations
 from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.programs import temporary_name
 from interp.runtime.session import Session
-from interp.stats.arrays import Floats
-from interp.stats.grouping import group_codes, ranks_within, run_starts
+from interp.stats.arrays import Floats, Rows, count_rows, rows_where, rows_within
+from interp.stats.blockwise import parts_of
+from interp.stats.grouping import run_starts, sort_order
 
 
 @command("tsfill", "[, Full]")
@@ -69,39 +70,47 @@ def _spans(data: Dataset) -> tuple[Timeline, Floats, Floats, Floats]:
     """The panels, with the first and last time of each."""
     timeline = timeline_of(data)
     data.sort(timeline.keys)
-    rows = np.flatnonzero(~data[timeline.time].missing())
-    if not len(rows):
+    time = data[timeline.time]
+    if not count_rows(rows := rows_where(data.rows, ~time.missing())):
         raise no_observations()
-    panels, times = _panels(data, timeline)[rows], data[timeline.time].coded(rows)
-    starts = run_starts([panels])
-    return timeline, panels[starts], times[starts], np.maximum.reduceat(times, starts)
+    starts = run_starts([data[timeline.panel].cells_at(rows)]) if timeline.panel else np.zeros(1, np.intp)
+    firsts, lasts = (
+        rows_within(rows, each) for each in (starts, np.append(starts[1:], count_rows(rows)) - 1)
+    )
+    return timeline, _panels(data, timeline, firsts), time.coded(firsts), time.coded(lasts)
 
 
-def _panels(data: Dataset, timeline: Timeline) -> Floats:
-    return data[timeline.panel].coded() if timeline.panel else np.zeros(data.nobs)
+def _panels(data: Dataset, timeline: Timeline, rows: Rows) -> Floats:
+    return data[timeline.panel].coded(rows) if timeline.panel else np.zeros(count_rows(rows))
+
+
+def _absent(
+    data: Dataset, timeline: Timeline, panels: Floats, first: Floats, last: Floats
+) -> tuple[Floats, Floats]:
+    """The panel and the time of each period from `first` to `last` that has no row."""
+    periods = (last - first) // timeline.delta + 1
+    check_room(periods.sum())
+    starts, is_absent = (np.cumsum(periods) - periods).astype(np.intp), np.ones(int(periods.sum()), bool)
+    for part in parts_of(data.nobs):
+        times = data[timeline.time].numbers(part)
+        owners = np.searchsorted(panels, _panels(data, timeline, part)).clip(max=len(panels) - 1)
+        steps = np.rint((times - first[owners]) / timeline.delta)
+        is_due = (first[owners] + steps * timeline.delta == times) & (steps < periods[owners])
+        is_absent[(starts[owners] + steps)[is_due].astype(np.intp)] = False
+    places = np.flatnonzero(is_absent)
+    owners = np.searchsorted(starts, places, "right") - 1
+    return panels[owners], first[owners] + (places - starts[owners]) * timeline.delta
 
 
 def _fill(data: Dataset, timeline: Timeline, panels: Floats, first: Floats, last: Floats) -> None:
-    """Add each panel's absent periods from `first` to `last`."""
-    periods = (last - first) // timeline.delta + 1
-    check_room(periods.sum())
-    counts, before = periods.astype(np.intp), data.nobs
-    steps = ranks_within(counts)
-    keys = {
-        timeline.panel: np.concatenate([_panels(data, timeline), np.repeat(panels, counts)]),
-        timeline.time: np.concatenate(
-            [data[timeline.time].coded(), np.repeat(first, counts) + steps * timeline.delta]
-        ),
-    }
-    codes = group_codes(list(keys.values()))[0]
-    kept = np.bincount(codes)[codes] == 1
-    kept[:before] = True
-    data.add_rows(int(kept.sum()) - before)
-    for name in timeline.keys:
-        values, type_ = keys[name][kept], data[name].type
-        data.update(
-            data[name].with_values(
-                values, type_ if type_ == "float" else common_type(type_, smallest_type(values))
-            )
-        )
-    data.sort(timeline.keys)
+    keys, added = [], _absent(data, timeline, panels, first, last)
+    for name, values in zip(timeline.keys, added[not timeline.panel :], strict=True):
+        key = data[name]
+        if key.type != "float" and (type_ := common_type(key.type, smallest_type(values))) != key.type:
+            key = key.with_values(key.values(), type_)
+        keys.append(key.with_cells(np.append(key.array, narrow(values, key.type))))
+    order, count = sort_order([key.array for key in keys]), len(added[1])
+    data.add_rows_among(count, order)
+    for key in keys:
+        data.update(key.take(order))
+    data.sorted_by = tuple(timeline.keys)
