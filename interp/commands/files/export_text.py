@@ -1,6 +1,6 @@
 """export delimited, outsheet and outfile"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -19,9 +19,12 @@ from interp.runtime.files import with_suffix
 from interp.runtime.functions import map_distinct
 from interp.runtime.operators import add
 from interp.runtime.session import Session
+from interp.stats.arrays import blocks
 from interp.stats.scans import has_fraction
 
 _OUTFILE_WIDTH = 80
+_LEAST_BATCH_ROWS = 1 << 17
+_MOST_BATCHES = 16
 
 
 @command(
@@ -40,19 +43,20 @@ def export_delimited(session: Session, args: Arguments) -> None:
             return texts
         return texts.map(lambda text: _quoted(text) if needs_quotes(text) else text)
 
-    columns: list[Variable | Strings] = []
-    for variable in variables:
+    def column_of(variable: Variable) -> Variable | Strings:
         labels = {} if args["nolabel"] else session.data.labels_of(variable)
         if variable.is_string:
-            columns.append(fields(variable.strings))
-        elif args["datafmt"] or parse_format(variable.format).unit:
-            columns.append(fields(_in_format(variable, variable.format, labels, "")))
-        elif labels:
-            format_ = "%10.0g" if variable.type == "float" else "%18.0g"
-            columns.append(fields(_in_format(variable, format_, labels, "")))
-        else:
-            columns.append(variable)
-    _write(args, name, [] if args["novarnames"] else [each.name for each in variables], columns, delimiter)
+            return fields(variable.strings)
+        if args["datafmt"] or parse_format(variable.format).unit:
+            return fields(_in_format(variable, variable.format, labels, ""))
+        if labels:
+            return fields(
+                _in_format(variable, "%10.0g" if variable.type == "float" else "%18.0g", labels, "")
+            )
+        return variable
+
+    header = [] if args["novarnames"] else [each.name for each in variables]
+    _write(args, name, header, ([*map(column_of, batch)] for batch in _batches(variables)), delimiter)
     session.emit(f"file {name} saved")
 
 
@@ -64,7 +68,8 @@ def outsheet(session: Session, args: Arguments) -> None:
     delimiter = (
         "," if args.one_of("comma", "delimiter") == "comma" else single_delimiter(args["delimiter"] or "tab")
     )
-    columns = [_displayed(session.data, variable, args, "") for variable in variables]
+    batches = _batches(list(map(_keeping_digits, variables)))
+    columns = ([_displayed(session.data, variable, args, "") for variable in batch] for batch in batches)
     header = [] if args["nonames"] else [variable.name for variable in variables]
     _write(args, with_suffix(name, ".out"), header, columns, delimiter)
 
@@ -77,19 +82,31 @@ def outsheet(session: Session, args: Arguments) -> None:
 def outfile(session: Session, args: Arguments) -> None:
     name, variables = exported(args)
     args.options = {**args.options, "nolabel": args["nolabel"] or args["dictionary"]}
-    entries = []
     missing = "" if args["comma"] and not args["missing"] else "."
-    columns = [_displayed(session.data, variable, args, missing) for variable in variables]
-    if not args["comma"]:
-        used = 0
-        for index, (variable, column) in enumerate(zip(variables, columns, strict=True)):
-            width = max(column.width, 11 if variable.type in ("float", "double") else 8)
-            wraps = bool(used) and used + width > _OUTFILE_WIDTH and not args["wide"]
-            used = width + 2 + (0 if wraps else used)
-            entry = f"{variable.type}\t{variable.name:<17} {quote(variable.label) if variable.label else ''}"
-            entries.append("_newline\n" * wraps + f"\t{entry.rstrip()}\n")
-            lead = "\n" if wraps else "  " if index else ""
-            columns[index] = add(lead, _padded(column, width, left=not variable.is_string))
+    variables, entries, places, used = list(map(_keeping_digits, variables)), [], [], 0
+
+    def shown(variable: Variable) -> Strings:
+        return _displayed(session.data, variable, args, missing)
+
+    for index, variable in enumerate([] if args["comma"] else variables):
+        width, format_ = 11 if variable.type in ("float", "double") else 8, parse_format(variable.format)
+        if variable.value_label or format_.kind != "g" or not 8 <= format_.width <= width:  # it may need more
+            width = max([width, *(shown(each).width for (each,) in _batches([variable]))])
+        wraps = bool(used) and used + width > _OUTFILE_WIDTH and not args["wide"]
+        used = width + 2 + (0 if wraps else used)
+        entry = f"{variable.type}\t{variable.name:<17} {quote(variable.label) if variable.label else ''}"
+        entries.append("_newline\n" * wraps + f"\t{entry.rstrip()}\n")
+        places.append(("\n" if wraps else "  " if index else "", width))
+
+    def laid_out(batch: list[Variable]) -> list[Strings]:
+        if args["comma"]:
+            return list(map(shown, batch))
+        return [
+            add(lead, _padded(shown(each), width, left=not each.is_string))
+            for each, (lead, width) in zip(batch, places, strict=True)
+        ]
+
+    columns = map(laid_out, _batches(variables))
     header = (
         [f"dictionary {{\n{''.join(entries)}}}"] if args.one_of("dictionary", "comma") == "dictionary" else []
     )
@@ -115,28 +132,41 @@ def _in_format(variable: Variable, format_: str, labels: Mapping[float, str], mi
     return shown.put(np.asarray(blanks), Strings.repeat(missing, len(blanks))) if len(blanks) else shown
 
 
+def _keeping_digits(variable: Variable) -> Variable:
+    """Whole numbers keep them all."""
+    is_whole = parse_format(variable.format).kind == "g" and not has_fraction(variable.array)
+    return variable.but(format="%18.0g") if is_whole else variable
+
+
+def _batches(variables: list[Variable]) -> Iterator[list[Variable]]:
+    """Text takes many times the memory of numbers. Each batch spells its values anew, so they are few."""
+    count = len(variables[0])
+    for part in blocks(count, max(count // _MOST_BATCHES + 1, _LEAST_BATCH_ROWS)):
+        yield [variable.take(part) for variable in variables]
+
+
 def _displayed(data: Dataset, variable: Variable, args: Arguments, missing: str) -> Strings:
-    """In the display format, as the older commands write; but whole numbers keep all their digits."""
+    """In the display format, as the older commands write."""
     enclosed = str if args["noquote"] else _quoted
     if variable.is_string:
         return variable.strings.map(enclosed)
-    labels, values = {} if args["nolabel"] else data.labels_of(variable), variable.coded()
-    format_ = (
-        "%18.0g"
-        if parse_format(variable.format).kind == "g" and not has_fraction(values)
-        else variable.format
-    )
+    labels = {} if args["nolabel"] else data.labels_of(variable)
     words = set(labels.values())
-    shown = _in_format(variable, format_, labels, missing)
+    shown = _in_format(variable, variable.format, labels, missing)
     if not words and "," not in shown.characters():
         return shown
     return shown.map(lambda text: enclosed(text) if "," in text or text in words else text)
 
 
 def _write(
-    args: Arguments, name: str, header: list[str], columns: Sequence[Variable | Strings], delimiter: str
+    args: Arguments,
+    name: str,
+    header: list[str],
+    batches: Iterable[Sequence[Variable | Strings]],
+    delimiter: str,
 ) -> None:
     with writing(args.session, name, replace=args["replace"]) as path, path.open("wb") as file:
         if header:
             file.write(f"{delimiter.join(header)}\n".encode())
-        write_delimited(columns, delimiter, file)
+        for columns in batches:
+            write_delimited(columns, delimiter, file)

@@ -1,7 +1,5 @@
 """Reads large regular delimited files through Arrow, a block of lines to a thread."""
 
-from itertools import pairwise
-from mmap import mmap
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -11,10 +9,11 @@ from pyarrow import csv
 from interp.data.arrow_arrays import bytes_of
 from interp.data.files.arrow_strings import strings_of
 from interp.data.files.fields import MAX_EXACT_INTEGER, numeric_variable
-from interp.data.storage import NUMERIC_TYPES
+from interp.data.files.mapped import Content, line_blocks, release
+from interp.data.storage import NUMERIC_TYPES, narrow
 from interp.data.strings import Strings
 from interp.data.variable import Variable
-from interp.stats.arrays import Array
+from interp.stats.arrays import Array, Floats
 from interp.stats.threads import map_threads
 
 # What the first rows of a column hold: small fractions, other numbers, or text that repeats or does not.
@@ -34,18 +33,15 @@ class _Block(NamedTuple):
 
 
 def read_csv_columns(
-    content: bytes | mmap, delimiter: str, skip: int, kinds: list[Kind], fractional: str
+    content: Content, delimiter: str, skip: int, kinds: list[Kind], fractional: str
 ) -> list[Variable | Strings] | None:
     """Unnamed variables for the columns that hold only plain numbers, and strings for the rest.
 
     None if the rows differ in length, a quote has no partner, or a field spans lines, as two stray quotes
     would make it.
     """
-    cuts = [0]
-    while cuts[-1] < len(content):
-        size = max(_BLOCK_BYTES, _LEAST_COLUMN_BYTES * len(kinds))
-        cuts.append(content.find(b"\n", cuts[-1] + size) + 1 or len(content))
-    blocks = [_Block(slice(start, stop), 0 if start else skip) for start, stop in pairwise(cuts)]
+    parts = line_blocks(content, max(_BLOCK_BYTES, _LEAST_COLUMN_BYTES * len(kinds)))
+    blocks = [_Block(part, 0 if part.start else skip) for part in parts]
     reader = _Reader(content, delimiter, len(kinds), fractional)
     try:
         pieces = reader.pieces(blocks, dict(enumerate(kinds)))
@@ -58,16 +54,18 @@ def read_csv_columns(
         column = pieces.pop(index)
         if not isinstance(column[0], np.ndarray):
             return strings_of(pa.chunked_array(column))
-        values = np.concatenate(column)
         if kinds[index] == "fractions":
-            return Variable.of_narrow("", fractional, values)
-        return numeric_variable("", values.astype(float, copy=False), fractional)
+            return Variable.of_narrow("", fractional, np.concatenate(column))
+        type_ = numeric_variable("", np.concatenate(list(map(_telling, column))), fractional).type
+        return Variable.blank("", type_, 0).with_cells(
+            np.concatenate([narrow(each.astype(float, copy=False), type_) for each in column])
+        )
 
     return map_threads(finished, range(len(kinds)), least=2)
 
 
 class _Reader:
-    def __init__(self, content: bytes | mmap, delimiter: str, width: int, fractional: str) -> None:
+    def __init__(self, content: Content, delimiter: str, width: int, fractional: str) -> None:
         self._content, self._delimiter, self._fractional = content, delimiter, fractional
         self._names = [str(index) for index in range(width)]
 
@@ -89,6 +87,7 @@ class _Reader:
                 each: types[each] for each in types if kinds[each] in _TYPES or _are_numbers(texts[each])
             }
             arrays = self._parsed(block, types, is_quoted) if types else {}
+        release(self._content, block.lines)
         if is_quoted and any(_spans_lines(arrays[index]) for index in arrays if kinds[index] in _TYPES):
             raise _Irregular
         for kind in ("numbers", "fractions"):
@@ -144,6 +143,14 @@ class _Reader:
             (short if is_short[row] else values)[row].copy() if is_plain[row] else None
             for row in range(len(arrays))
         ]
+
+
+def _telling(values: Array) -> Floats:
+    """A few that need the same type as all: the extremes of the whole numbers, and one fraction."""
+    is_fraction = np.floor(values) < values
+    wholes = values[~is_fraction] if is_fraction.any() else values
+    ends = [pick.reduce(wholes, initial=0) for pick in (np.fmin, np.fmax)]
+    return np.append(np.array(ends, float), values[is_fraction][:1])
 
 
 def _are_numbers(texts: Any) -> bool:

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from itertools import islice, zip_longest
-from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,12 +13,13 @@ import numpy as np
 
 from interp.data.dataset import Dataset
 from interp.data.files.fields import DECIMAL_COMMA_REASON, MAX_LABEL_LENGTH, FieldReader, variable_names
-from interp.data.files.text import decode, split_lines
+from interp.data.files.mapped import Content, utf8_of
+from interp.data.files.text import split_lines
 from interp.data.missing import MISSING, parse_numbers
 from interp.data.strings import Strings
 from interp.data.variable import Variable
 from interp.errors import StataError
-from interp.stats.scans import extreme, has_fraction
+from interp.stats.scans import has_fraction
 
 _SAMPLE_BYTES = 1 << 18
 _SAMPLE_ROWS = 200
@@ -56,10 +56,7 @@ class Dialect(NamedTuple):
 
 def read_delimited(path: Path, dialect: Dialect) -> tuple[Dataset, list[str]]:
     """The data, and notes on what the user may not have expected."""
-    with path.open("rb") as file:
-        is_long = path.stat().st_size > _BYTES_WORTH_ARROW
-        raw = mmap(file.fileno(), 0, access=ACCESS_READ) if is_long else file.read()
-    content = raw if _is_ascii(raw) and not dialect.encoding else decode(raw[:], dialect.encoding).encode()
+    content = utf8_of(path, dialect.encoding)
     if b"\0" in content[:1024]:
         hint = "it holds zero bytes; for a workbook use import excel; for UTF-16 add encoding(utf-16le)"
         raise StataError(692, "file is not delimited text", hint=hint)
@@ -77,10 +74,6 @@ def read_delimited(path: Path, dialect: Dialect) -> tuple[Dataset, list[str]]:
     if columns is None:
         columns = _columns(content[:].decode(), dialect, reader)
     return _dataset(headers, columns, dialect, reader), reader.notes
-
-
-def _is_ascii(raw: bytes | mmap) -> bool:
-    return not raw or bool(extreme(np.maximum, np.frombuffer(raw, np.uint8)) < 128)
 
 
 def _with_delimiter(dialect: Dialect, opening: str) -> Dialect:
@@ -162,7 +155,7 @@ def _columns(text: str, dialect: Dialect, reader: FieldReader) -> list[Column]:
 
 
 def _large_columns(
-    content: bytes | mmap, dialect: Dialect, sample: list[Row], reader: FieldReader
+    content: Content, dialect: Dialect, sample: list[Row], reader: FieldReader
 ) -> list[Column] | None:
     """None unless the file is of the plain kind that Arrow reads as `_columns` does."""
     from interp.data.files.arrow_csv import Kind, read_csv_columns

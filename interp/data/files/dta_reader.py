@@ -1,7 +1,6 @@
 """Reads .dta files of releases 102 to 119."""
 
 import mmap
-import sys
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 
 from interp.data.dataset import Dataset
 from interp.data.files.dta_layout import BINARY_STRL, NUMERIC_CODES, STRL_CODE, layout_of
+from interp.data.files.mapped import release
 from interp.data.files.text import decode
 from interp.data.formats import parse_format
 from interp.data.missing import MISSING
@@ -207,9 +207,8 @@ class _Reader:
         ]
 
     def _release(self, start: int, stop: int) -> None:
-        """Or the file would count as this process's memory, beside the data."""
-        if sys.platform != "win32" and stop - start >= _BLOCK_BYTES // 2:
-            self.content.madvise(mmap.MADV_DONTNEED, start - start % mmap.PAGESIZE, stop - start)
+        if stop - start >= _BLOCK_BYTES // 2:
+            release(self.content, slice(start, stop))
 
     def _mend_missing(self, values: Array, type_: str) -> bool:
         """Whether any is missing. Old releases had another code for `.`, and other programs write NaN."""

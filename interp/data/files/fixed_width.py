@@ -1,7 +1,6 @@
 """Where the values of `infix` and of `infile` with a dictionary lie in each record."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from interp.data.dataset import Dataset
@@ -10,7 +9,6 @@ from interp.data.varlist import expand_new
 from interp.errors import StataError, not_implemented
 from interp.language.words import unquote
 
-FREE_FIELD = re.compile(r'\s*(?:"([^"]*)"|\'([^\']*)\'|([^\s,]+)|(?=,))[ \t]*,?')
 _DICTIONARY = re.compile(
     r'\s*(?:\*.*\n\s*)*(?:(infix|infile)\s+)?dictionary(?:\s+using\s+("[^"]*"|[^\s{]+))?\s*\{'
 )
@@ -130,22 +128,3 @@ def _described(field: Field, token: str) -> Field:
     if not informat:
         raise StataError(120, f"invalid %infmt {token}")
     return field._replace(width=int(informat[1] or 0), decimals=int(informat[2] or 0))
-
-
-def field_texts(lines: list[str], records: Records) -> Iterator[list[str]]:
-    """Each field's text in every record."""
-    lines = lines[records.first_line :]
-    count = len(lines) // records.lines
-    ends = [0] * count
-    for field in records.fields:
-        own = lines[field.line :: records.lines][:count]
-        starts = (
-            [end + field.skip for end in ends] if field.start is None else [field.start + field.skip] * count
-        )
-        if field.width:
-            ends = [start + field.width for start in starts]
-            yield [line[start:end].strip() for line, start, end in zip(own, starts, ends, strict=True)]
-        else:
-            words = list(map(FREE_FIELD.match, own, starts))
-            ends = [word.end() if word else start for word, start in zip(words, starts, strict=True)]
-            yield ["".join(word.groups("")) if word else "" for word in words]
