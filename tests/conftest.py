@@ -53,6 +53,22 @@ def stata(tmp_path):
 
 
 @pytest.fixture
+def as_if_long(monkeypatch):
+    """Call it to have short data worked on as long data are: by blocks of `cells`, with nothing held."""
+
+    def switch(cells=400):
+        monkeypatch.setattr("interp.stats.blockwise._ROWS_WORTH_HOLDING", -1)
+        monkeypatch.setattr("interp.stats.order_statistics._SAMPLE_ROWS", cells // 4)
+        monkeypatch.setattr("interp.estimation.refitting._CACHED_CELLS", cells)
+        monkeypatch.setattr("interp.stats.resampling._CACHED_UNITS", cells // 4)
+        monkeypatch.setattr("interp.estimation.standardized._CELLS_WORTH_HOLDING", 0)
+        for module in ("blockwise", "batched_glm"):
+            monkeypatch.setattr(f"interp.stats.{module}.BLOCK_CELLS", cells)
+
+    return switch
+
+
+@pytest.fixture
 def auto(stata):
     stata("sysuse auto")
     return stata

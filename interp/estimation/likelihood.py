@@ -19,7 +19,7 @@ from interp.estimation.estimates import Estimates, Result
 from interp.estimation.sample import Sample
 from interp.estimation.variance import Vce, score_products
 from interp.stats.arrays import Array, Floats, Rows, blocks, count_rows, rows_within
-from interp.stats.blockwise import CELLS_WORTH_HOLDING, Sums, Values, add_up, block_size
+from interp.stats.blockwise import Sums, Values, add_up, block_size, is_worth_holding
 from interp.stats.distributions import chi2_tail
 from interp.stats.least_squares import restrict
 from interp.stats.newton import Limits, Maximum, NoAscent, Point, inverse_information, maximize
@@ -66,7 +66,7 @@ class Equation:
         if constant:
             self.root[-1, :-1] = -self.means @ inverse_root
         self.columns = [column._replace(equation=name) for column in marked + [CONSTANT] * constant]
-        self._keeps_all = sample.size * self.width <= CELLS_WORTH_HOLDING  # or it is computed on each pass
+        self._keeps_all = is_worth_holding(sample.size, self.width)  # or it is computed on each pass
         self._kept: dict[tuple[int, int], Floats] = {}
         self._latest = threading.local()  # or else each thread keeps the block that it is working on
 

@@ -12,7 +12,7 @@ from interp.stats.threads import map_threads
 
 BLOCK_CELLS = 1 << 18
 _ROWS_WORTH_HOLDING = 1 << 18
-CELLS_WORTH_HOLDING = 1 << 21
+_CELLS_WORTH_HOLDING = 1 << 21
 _VECTOR_WIDTH = 8  # about how many temporaries a formula in vectors has
 _RUNS = 24  # fixed, so that sums do not depend on the number of cores
 
@@ -62,7 +62,7 @@ def parts_of(count: int, width: int = _VECTOR_WIDTH) -> list[slice]:
 
 
 def is_worth_holding(count: int, width: int = 1) -> bool:
-    return count <= _ROWS_WORTH_HOLDING and count * width <= CELLS_WORTH_HOLDING
+    return count <= _ROWS_WORTH_HOLDING and count * width <= _CELLS_WORTH_HOLDING
 
 
 def computed(count: int, at: Reader) -> Values:

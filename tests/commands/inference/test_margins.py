@@ -179,3 +179,21 @@ def test_tukey_comparisons(stata, frame):
 def test_refusals(stata, frame, command, code):
     stata("regress y x i.g")
     assert stata.error(command).code == code
+
+
+def test_margins_over_a_factor_of_many_levels(stata):
+    stata("""
+        set seed 2
+        set obs 6000
+        generate g = ceil(80 * runiform())
+        generate double x = rnormal()
+        generate y = x + sin(g) > rlogistic()
+        logit y x i.g
+    """)
+    b, variance = stata.session.estimates.last.b, stata.session.estimates.last.V
+    stata("margins, dydx(x) post")
+    x = np.column_stack([stata.column("x"), stata.column("g")[:, None] == np.arange(1, 81), np.ones(6000)])
+    p = 1 / (1 + np.exp(-x @ b))
+    gradient = b[0] * (p * (1 - p) * (1 - 2 * p)) @ x / 6000 + np.eye(82)[0] * np.mean(p * (1 - p))
+    assert stata.value("_b[x]") == pytest.approx(b[0] * np.mean(p * (1 - p)), rel=1e-7)
+    assert stata.value("_se[x]") == pytest.approx(np.sqrt(gradient @ variance @ gradient), rel=1e-6)

@@ -95,7 +95,11 @@ def lowess_by_definition(x, y, bandwidth, degree, tricube):
 
 @pytest.mark.parametrize("shape", [np.positive, lambda x: np.exp(6 * x), np.round, lambda x: 1e9 + x])
 @pytest.mark.parametrize(("bandwidth", "options"), [(0.8, ""), (0.05, ""), (0.3, "mean"), (0.3, "noweight")])
-def test_lowess_matches_its_definition(stata, shape, bandwidth, options):
+@pytest.mark.parametrize("in_blocks", [False, True])
+def test_lowess_matches_its_definition(stata, monkeypatch, in_blocks, shape, bandwidth, options):
+    if in_blocks:
+        monkeypatch.setattr("interp.stats.lowess._BLOCK_POINTS", 14)
+        monkeypatch.setattr("interp.stats.lowess._MARK_POINTS", 5)
     random = np.random.default_rng(3)
     x, y = shape(np.sort(random.normal(size=200))), random.normal(size=200)
     stata.load(pd.DataFrame({"x": x, "y": y}))

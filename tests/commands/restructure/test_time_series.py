@@ -70,3 +70,13 @@ def test_lags_of_a_long_panel_with_gaps(stata):
 def test_tsappend_needs_a_unit_for_its_last_date(stata):
     stata("set obs 3\ngenerate t = _n\ntsset t")
     assert stata.error("tsappend, last(5)").message == "option tsfmt() required"
+
+
+def test_tsfill_keeps_rows_that_are_off_the_grid_or_have_no_time(stata):
+    stata(
+        "input id t x\n1 0 1\n1 3 2\n1 6 3\n1 . 4\n2 . 5\n3 10 6\n3 14 7\nend\nxtset id t, delta(2)\ntsfill"
+    )
+    nan = np.nan
+    np.testing.assert_array_equal(stata.column("id"), [1] * 6 + [2] + [3] * 3)
+    np.testing.assert_array_equal(stata.column("t"), [0, 2, 3, 4, 6, nan, nan, 10, 12, 14])
+    np.testing.assert_array_equal(stata.column("x"), [1, nan, 2, nan, 3, 4, 5, 6, nan, 7])
