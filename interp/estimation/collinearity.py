@@ -10,7 +10,7 @@ from interp.estimation.design import Regressors
 from interp.estimation.dummies import dummy_of, many_levelled
 from interp.estimation.sample import Sample
 from interp.stats.arrays import Floats, Mask, rows_within
-from interp.stats.grouping import distinct_rows, rows_at
+from interp.stats.grouping import distinct_rows
 from interp.stats.least_squares import (
     Factor,
     Fill,
@@ -36,7 +36,7 @@ def factor_columns(data: Dataset, columns: Sequence[Column], sample: Sample, *, 
     # Some column must be read row by row, even if all are dummies.
     varying = np.flatnonzero([not index or dummy_of(column) != key for index, column in enumerate(columns)])
     fill = _filler(Regressors(data, [columns[index] for index in varying.tolist()]), sample)
-    by_group = regressors.matrix(rows_at(sample.rows, examples))
+    by_group = regressors.matrix(rows_within(sample.rows, examples))
     return factorize_grouped(fill, codes, by_group, varying, sample.block_weights, centre=centre)
 
 

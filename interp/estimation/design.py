@@ -16,7 +16,7 @@ from interp.estimation.dummies import Dummies, many_levelled
 from interp.stats.arrays import Floats, Rows, blocks, count_rows, rows_within
 from interp.stats.blockwise import Reader, Values, add_up, block_size, computed, holding, parts_of
 from interp.stats.group_statistics import group_sizes
-from interp.stats.grouping import distinct_rows, rows_at
+from interp.stats.grouping import distinct_rows
 from interp.stats.threads import map_threads
 
 MAX_COLUMNS = 11_000
@@ -172,7 +172,7 @@ def _factor_levels(data: Dataset, mentions: list[Part], rows: Rows) -> list[Fact
             109, f"{part.name}:  string variables may not be used as factor variables", part.name
         )
     codes, examples = distinct_rows([variable.cells_at(rows)], narrow=True)
-    levels = variable.numbers(rows_at(rows, examples))
+    levels = variable.numbers(rows_within(rows, examples))
     levels, counts = levels[~np.isnan(levels)], group_sizes(codes, len(examples))[~np.isnan(levels)]
     for fault, faulty in (("noninteger", levels % 1 != 0), ("negative", levels < 0)):
         if faulty.any():

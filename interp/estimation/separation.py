@@ -14,8 +14,8 @@ from interp.estimation.columns import Column
 from interp.estimation.design import Regressors
 from interp.estimation.dummies import many_levelled
 from interp.estimation.sample import Sample
-from interp.stats.arrays import Floats, Mask
-from interp.stats.grouping import distinct_rows, rows_at
+from interp.stats.arrays import Floats, Mask, rows_within
+from interp.stats.grouping import distinct_rows
 
 _SCREENING_ROWS = 2000
 
@@ -79,7 +79,7 @@ def _suspects(data: Dataset, columns: list[Column], sample: Sample, success: Mas
     places = np.arange(0, sample.size, sample.size // _SCREENING_ROWS + 1)
     if key := many_levelled(columns, sample.size):  # add each level's examples of both outcomes
         places = np.append(places, distinct_rows([regressors.variables[key].array[sample.rows], success])[1])
-    screen = regressors.matrix(rows_at(sample.rows, places))
+    screen = regressors.matrix(rows_within(sample.rows, places))
     return list(compress(candidates, _divides(screen, success[places])))
 
 

@@ -10,7 +10,6 @@ from interp.estimation.columns import Column
 from interp.estimation.design import Regressors
 from interp.stats.arrays import Floats, Ints, Rows, count_rows, rows_within
 from interp.stats.blockwise import Values
-from interp.stats.grouping import rows_at
 from interp.stats.threads import map_threads
 
 _CELLS_WORTH_HOLDING = 1 << 22
@@ -69,8 +68,7 @@ class Standardized(NamedTuple):
         if self.held is not None:
             return self.held[:, places] if isinstance(places, slice) else self.held.take(places, 1)
         z = np.ones((len(self.columns) + 1, count_rows(places)))
-        rows = rows_within(self.rows, places) if isinstance(places, slice) else rows_at(self.rows, places)
-        Regressors(self.data, self.columns).fill(rows, z[1:])
+        Regressors(self.data, self.columns).fill(rows_within(self.rows, places), z[1:])
         z[1:] -= self.means[:, None]
         z[1:] /= self.scales[:, None]
         return z

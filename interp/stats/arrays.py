@@ -1,6 +1,6 @@
 """Array types, and selections of rows."""
 
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +34,10 @@ def rows_where(rows: Rows, keep: Mask) -> Rows:
     return chosen
 
 
+@overload
+def rows_within(rows: Rows, part: Ints) -> Ints: ...
+@overload
+def rows_within(rows: Rows, part: slice) -> Rows: ...
 def rows_within(rows: Rows, part: Rows) -> Rows:
     """Some of `rows`, by position among them."""
     if not isinstance(rows, slice):
@@ -41,7 +45,7 @@ def rows_within(rows: Rows, part: Rows) -> Rows:
     return (
         slice(rows.start + part.start, rows.start + part.stop)
         if isinstance(part, slice)
-        else part + rows.start
+        else part + int(rows.start)
     )
 
 

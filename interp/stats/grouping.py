@@ -147,11 +147,6 @@ def first_of_each(keys: Sequence[Array]) -> Ints:
     return order.compress(flags)
 
 
-def rows_at(rows: Rows, places: Ints) -> Ints:
-    """The row numbers at some places among `rows`, such as those of `distinct_rows`."""
-    return places + int(rows.start) if isinstance(rows, slice) else rows[places]
-
-
 def on_rows(by_group: Array, codes: Array, out: Array | None = None) -> Array:
     """Each row's entry of an array that has one for each group. -1 takes the last."""
     result = np.empty(len(codes), by_group.dtype) if out is None else out

@@ -8,18 +8,18 @@ from numpy.polynomial import Polynomial
 from numpy.polynomial.legendre import leggauss
 from numpy.polynomial.polynomial import polyvander
 
-from interp.stats.arrays import Floats
+from interp.stats.arrays import Floats, Rows, count_rows, rows_within
 from interp.stats.blockwise import total
 from interp.stats.kernels import Kernel
 from interp.stats.least_squares import factorize, solve
 
 
 class _Window(NamedTuple):
-    design: Floats  # powers of the scaled distance, a column for each
-    y: Floats
-    weights: Floats
-    kernel: Floats  # the kernel's share of `weights`
-    inverse: Floats  # of X'WX
+    near: slice
+    inverse: Floats  # of X'WX, where X has powers of the scaled distance
+    b: Floats
+    weight: float
+    kernelled: Floats  # X'WKX
 
 
 class LocalPolynomial(NamedTuple):
@@ -34,18 +34,21 @@ class LocalPolynomial(NamedTuple):
         window = self._window(point, width, self.degree)
         if window is None:
             return math.nan, math.nan
-        pulls = window.design @ window.inverse[0] * window.weights
-        return float(pulls @ window.y), float(pulls**2 @ (window.kernel / window.weights))
+        return float(window.b[0]), float(window.inverse[0] @ window.kernelled @ window.inverse[0])
 
     def error_variance(self, point: float, width: float) -> float:
         """From the residuals of a local fit of two more degrees."""
         window = self._window(point, width, self.degree + 2)
         if window is None:
             return math.nan
-        design, y, weights, kernel, inverse = window
-        residuals = y - design @ (inverse @ (design.T @ (weights * y)))
-        df = weights.sum() - np.sum(inverse * ((design.T * (weights * kernel)) @ design))
-        return float(weights @ residuals**2 / df) if df > 1e-9 * weights.sum() else math.nan
+        near, inverse, b, weight, kernelled = window
+
+        def squares(part: slice) -> float:
+            design, y, weights, _ = self._block(point, width, len(b), rows_within(near, part))
+            return float(weights @ (y - b @ design) ** 2)
+
+        df = weight - np.sum(inverse * kernelled)
+        return float(total(count_rows(near), squares) / df) if df > 1e-9 * weight else math.nan
 
     def rule_of_thumb(self) -> float:
         """The bandwidth that would be best if a global polynomial were the truth, over the middle 90%."""
@@ -73,19 +76,39 @@ class LocalPolynomial(NamedTuple):
         ratio = _kernel_constant(self.kernel, degree) * variance * 0.9 * span / roughness
         return float(ratio ** (1 / (2 * degree + 3)))
 
+    def _block(
+        self, point: float, width: float, powers: int, rows: Rows
+    ) -> tuple[Floats, Floats, Floats, Floats]:
+        """Powers of the scaled distance, the outcomes, their weights, and the kernel's share of those."""
+        z = (self.x[rows] - point) / width
+        kernel = np.maximum(self.kernel.at(z), 0)
+        return (
+            np.asarray(polyvander(z, powers - 1).T, float),
+            self.y[rows],
+            kernel * self.weights[rows],
+            kernel,
+        )
+
     def _window(self, point: float, width: float, degree: int) -> _Window | None:
         near = slice(*np.searchsorted(self.x, point + np.array([-1, 1]) * width * self.kernel.reach))
-        z = (self.x[near] - point) / width
-        kernel = self.kernel.at(z)
-        used = kernel > 0
-        if np.count_nonzero(np.diff(z[used])) + used.any() <= degree:
+
+        def sums(part: slice) -> tuple[int, Floats, Floats, Floats]:
+            design, y, weights, kernel = self._block(
+                point, width, degree + 1, rows := rows_within(near, part)
+            )
+            before = self.x[near.start + part.start - 1] if part.start else np.nan
+            distinct = np.count_nonzero((np.diff(self.x[rows], prepend=before) != 0) & (kernel > 0))
+            weighted = design * weights
+            return int(distinct), weighted @ design.T, weighted @ y, (weighted * kernel) @ design.T
+
+        distinct, products, moments, kernelled = total(count_rows(near), sums, degree + 8)
+        if distinct <= degree:
             return None
-        design, weights = np.vander(z[used], degree + 1, increasing=True), (kernel * self.weights[near])[used]
         try:
-            inverse = np.linalg.inv((design.T * weights) @ design).astype(float)
+            inverse = np.linalg.inv(products).astype(float)
         except np.linalg.LinAlgError:
             return None
-        return _Window(design, self.y[near][used], weights, kernel[used], inverse)
+        return _Window(near, inverse, inverse @ moments, products[0, 0], kernelled)
 
 
 def _kernel_constant(kernel: Kernel, degree: int) -> float:

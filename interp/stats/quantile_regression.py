@@ -114,7 +114,7 @@ class _Vertex:
         """Ties make vertices at which exchanges could circle for ever. An infinitesimal shake breaks them."""
         residuals: Floats = block[-1] - self.b @ block[:-1]
         tied = np.flatnonzero(abs(residuals) < self.floor + 1e-13 * abs(block[-1]))
-        rows = row_numbers(rows_within(places, tied))
+        rows = rows_within(places, tied)
         residuals[tied] = 1e-9 * self.floor * (_shake(rows) - self._shaken @ block[:-1, tied])
         numbers = row_numbers(places)
         found = np.searchsorted(numbers, self.basis).clip(max=len(numbers) - 1)
@@ -226,7 +226,7 @@ def _first_basis(problem: QuantileProblem, b: Floats) -> Ints:
 
     def among(places: Rows) -> Ints:
         order = sort_order([abs(problem.residuals(b, places))])
-        return row_numbers(rows_within(places, _first_independent(problem.at(places)[:-1], order)))
+        return rows_within(places, _first_independent(problem.at(places)[:-1], order))
 
     found = map_threads(among, parts_of(len(problem.weights), problem.rank + 1))
     basis = found[0] if len(found) == 1 else among(np.sort(np.concatenate(found)))

@@ -9,8 +9,8 @@ from interp.commands.describe.names import clipped
 from interp.data.dataset import Dataset
 from interp.data.storage import string_width
 from interp.data.variable import Variable
-from interp.stats.arrays import Floats, Ints, Rows
-from interp.stats.grouping import distinct_rows, rows_at
+from interp.stats.arrays import Floats, Ints, Rows, rows_within
+from interp.stats.grouping import distinct_rows
 
 
 class Levels(NamedTuple):
@@ -20,7 +20,7 @@ class Levels(NamedTuple):
     @classmethod
     def of(cls, variable: Variable, rows: Rows) -> "Levels":
         codes, examples = distinct_rows([variable.sort_key(rows)])
-        return cls(variable.take(rows_at(rows, examples)), codes)
+        return cls(variable.take(rows_within(rows, examples)), codes)
 
     @property
     def size(self) -> int:

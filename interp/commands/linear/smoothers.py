@@ -11,7 +11,7 @@ from interp.language.words import match_keyword
 from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.session import Session
-from interp.stats.arrays import Floats, Ints, Rows, row_numbers, rows_where, rows_within
+from interp.stats.arrays import Floats, Ints, Rows, rows_where, rows_within
 from interp.stats.distributions import critical_value
 from interp.stats.grouping import sort_order
 from interp.stats.kernels import KERNEL_SPELLINGS, KERNELS
@@ -41,7 +41,7 @@ def lowess_command(session: Session, args: Arguments) -> None:
         raise no_observations()
     if args["generate"] and any(option.name == "by" for option in args.other_options):
         raise not_implemented("lowess with both by() and generate()", "by")
-    rows = row_numbers(rows_within(sample.rows, sort_order([regressor.cells_at(sample.rows)])))
+    rows = rows_within(sample.rows, sort_order([regressor.cells_at(sample.rows)]))
     title = "Running mean smoother" if args["mean"] else "Lowess smoother"
 
     def curve_at(chosen: Ints) -> Curve:

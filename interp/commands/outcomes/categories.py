@@ -34,8 +34,8 @@ from interp.estimation.sample import Sample
 from interp.runtime.arguments import Arguments
 from interp.runtime.functions.text import strtoname
 from interp.runtime.session import Session
-from interp.stats.arrays import Floats, Ints
-from interp.stats.grouping import distinct_rows, rows_at
+from interp.stats.arrays import Floats, Ints, rows_within
+from interp.stats.grouping import distinct_rows
 from interp.stats.links import link_named
 
 _MOST_ORDERED, _MOST_UNORDERED = 1000, 50
@@ -57,7 +57,7 @@ class _Categories(NamedTuple):
             raise StataError(148, "too few categories", variable.name, f"{variable.name} does not vary")
         if count > most:
             raise StataError(149, "too many categories", variable.name, f"the limit is {most:,}")
-        values = variable.numbers(rows_at(sample.rows, examples)).tolist()
+        values = variable.numbers(rows_within(sample.rows, examples)).tolist()
         labels = args.session.data.labels_of(variable)
         plain = tuple(general(value).replace(".", "_") for value in values)
         names = tuple(

@@ -20,15 +20,15 @@ from interp.runtime.binder import bind_options, bind_syntax
 from interp.runtime.command import command
 from interp.runtime.macros import as_macro
 from interp.runtime.session import Session
-from interp.stats.arrays import Ints, Rows
-from interp.stats.grouping import distinct_rows, rows_at
+from interp.stats.arrays import Ints, Rows, rows_within
+from interp.stats.grouping import distinct_rows
 
 
 def levels_of(variable: Variable, rows: Rows) -> tuple[list[float] | list[str], Ints]:
     """The distinct values in order, and how often each occurs."""
     if not variable.is_string:
         codes, examples = distinct_rows([variable.sort_key(rows)])
-        return variable.coded(rows_at(rows, examples)).tolist(), np.bincount(codes)
+        return variable.coded(rows_within(rows, examples)).tolist(), np.bincount(codes)
     strings = variable.strings[rows].compact()
     order = np.argsort(strings.pool)
     return strings.pool[order].tolist(), np.bincount(strings.codes, minlength=len(order))[order]

@@ -109,8 +109,9 @@ def _fill(data: Dataset, timeline: Timeline, panels: Floats, first: Floats, last
         if key.type != "float" and (type_ := common_type(key.type, smallest_type(values))) != key.type:
             key = key.with_values(key.values(), type_)
         keys.append(key.with_cells(np.append(key.array, narrow(values, key.type))))
-    order, count = sort_order([key.array for key in keys]), len(added[1])
-    data.add_rows_among(count, order)
+    del added, values
+    order = sort_order([key.array for key in keys])
+    data.add_rows_among(len(order) - data.nobs, order)
     for key in keys:
         data.update(key.take(order))
     data.sorted_by = tuple(timeline.keys)

@@ -20,9 +20,9 @@ from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.groups import group_numbers
 from interp.runtime.session import Session
-from interp.stats.arrays import Array, Floats, Ints, rows_where
+from interp.stats.arrays import Array, Floats, Ints, rows_where, rows_within
 from interp.stats.group_statistics import GroupStatistics, group_sizes
-from interp.stats.grouping import example_rows, first_rows, last_rows, rows_at
+from interp.stats.grouping import example_rows, first_rows, last_rows
 
 _STATISTICS = (
     "MEAN MEDian SD SEMean SEBinomial SEPoisson SUM RAWSUM COUNT PERCENT MAX MIN IQR"
@@ -55,7 +55,7 @@ class _Groups(NamedTuple):
             # Small whole numbers are their own slots.
             return [key.but(stored=np.flatnonzero(self.sizes).astype(self.codes.dtype))]
         examples = example_rows(self.codes, len(self.sizes), int(np.count_nonzero(self.sizes)))
-        rows = rows_at(self.sample.rows, examples.compress(self.sizes > 0))
+        rows = rows_within(self.sample.rows, examples.compress(self.sizes > 0))
         return [data[name].take(rows) for name in by]
 
 

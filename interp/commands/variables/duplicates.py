@@ -15,8 +15,8 @@ from interp.output.table import Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.session import Session
-from interp.stats.arrays import Array, Ints, count_rows, row_mask
-from interp.stats.grouping import first_of_each, rows_at, run_sizes, sorted_runs
+from interp.stats.arrays import Array, Ints, count_rows, row_mask, rows_within
+from interp.stats.grouping import first_of_each, run_sizes, sorted_runs
 
 
 class Copies(NamedTuple):
@@ -28,7 +28,7 @@ class Copies(NamedTuple):
     @classmethod
     def of(cls, args: Arguments) -> "Copies":
         order, flags = sorted_runs(_keys(args))
-        return cls(rows_at(args.rows, order), run_sizes(flags))
+        return cls(rows_within(args.rows, order), run_sizes(flags))
 
 
 def _keys(args: Arguments) -> list[Array]:
@@ -67,7 +67,7 @@ def drop(session: Session, args: Arguments) -> None:
     if args.main and not args["force"] and set(args.names) != set(session.data.names):
         raise StataError(198, "force option required with duplicates drop varlist")
     kept = ~row_mask(args.rows, session.data.nobs)
-    kept[rows_at(args.rows, first_of_each(_keys(args)))] = True
+    kept[rows_within(args.rows, first_of_each(_keys(args)))] = True
     session.emit("")
     if kept.all():
         session.emit("(0 observations are duplicates)")

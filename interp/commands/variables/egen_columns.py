@@ -9,8 +9,8 @@ from interp.data.storage import smallest_type
 from interp.errors import StataError, invalid_option
 from interp.language.numlist import parse_numlist
 from interp.runtime.binder import bind_options
-from interp.stats.arrays import Floats, count_rows, row_mask
-from interp.stats.grouping import distinct_rows, first_of_each, rows_at
+from interp.stats.arrays import Floats, count_rows, row_mask, rows_within
+from interp.stats.grouping import distinct_rows, first_of_each
 from interp.stats.summary import percentiles
 
 _EXACT_IN_FLOAT = 2**24
@@ -33,7 +33,7 @@ def group(call: Call) -> Result:
     data = call.session.data
     labels = {
         float(number): " ".join(data.shown(each, each.at(row))[:longest] for each in variables)
-        for number, row in enumerate(rows_at(places, examples).tolist(), 1)
+        for number, row in enumerate(rows_within(places, examples).tolist(), 1)
     }
     return result._replace(value_labels=labels, value_label_name=name.strip())
 
@@ -41,7 +41,7 @@ def group(call: Call) -> Result:
 @egen_function("tag", "Missing")
 def tag(call: Call) -> Result:
     variables, places, keys = call.combinations()
-    flags = row_mask(rows_at(places, first_of_each(keys)), count_rows(call.rows))
+    flags = row_mask(rows_within(places, first_of_each(keys)), count_rows(call.rows))
     return Result(flags, "byte", f"tag({' '.join(variable.name for variable in variables)})", elsewhere=0)
 
 

@@ -7,13 +7,12 @@ from interp.commands.variables.egen_call import Call, Result, egen_function, per
 from interp.data.storage import smallest_type
 from interp.data.strings import Strings
 from interp.errors import StataError, invalid_option, type_mismatch
-from interp.stats.arrays import Array, Floats, rows_where
+from interp.stats.arrays import Array, Floats, rows_where, rows_within
 from interp.stats.group_statistics import group_sizes
 from interp.stats.grouping import (
     first_of_each,
     on_rows,
     ranks_within,
-    rows_at,
     run_sizes,
     sort_order,
     sorted_runs,
@@ -111,7 +110,7 @@ def rank(call: Call) -> Result:
         ties = run_sizes(flags)
         positions = (positions.compress(flags) + (0 if kind else (ties - 1) / 2)).repeat(ties)
     ranks = np.full(len(call.numbers), np.nan)
-    ranks[rows_at(known, order)] = positions
+    ranks[rows_within(known, order)] = positions
     return Result(ranks, label=f"{kind or ''} rank of ({call.text})".lstrip())
 
 

@@ -40,7 +40,7 @@ def values_in_row_order(args: Arguments, target: Variable, *, promote: bool) -> 
     expression = mark_reads(tree.parse_expression(args.expression), target, scope)
     condition = mark_reads(tree.parse_expression(text), target, scope) if text else None
     condition = condition if reads_of(condition) else None
-    rows = args.range if condition is not None else _as_slice(args.rows)
+    rows = args.range if condition is not None else args.rows
     scope, reads = scope.at(rows), reads_of(expression) + reads_of(condition)
     if reads:
         _check_types(args, target)
@@ -72,11 +72,6 @@ def _check_types(args: Arguments, target: Variable) -> None:
         != target.is_string
     ):
         raise type_mismatch()
-
-
-def _as_slice(rows: Rows) -> Rows:
-    unbroken = not isinstance(rows, slice) and len(rows) and rows[-1] - rows[0] + 1 == len(rows)
-    return slice(int(rows[0]), int(rows[-1]) + 1) if unbroken and not isinstance(rows, slice) else rows
 
 
 def _looks_back(sources: Ints, rows: Rows) -> bool:

@@ -9,8 +9,8 @@ from interp.data.files.arrow_strings import strings_of
 from interp.data.files.fixed_width import Field
 from interp.data.missing import MISSING
 from interp.data.number_texts import parsed_texts
-from interp.data.storage import narrow
 from interp.data.variable import Variable
+from interp.stats.arrays import Floats
 from interp.stats.scans import has_fraction
 
 _MOST_COMPLAINTS = 20
@@ -21,28 +21,29 @@ class RawColumn:
         self.field, self.count, self.notes = field, 0, list[str]()
         self._type, self._has_fraction = field.type or default_type, False
         self._loses_digits = False
-        self._texts, self._pieces = [to_texts([])], [Variable.blank("", self._type, 0)]
+        self._texts, self._cells = [to_texts([])], bytearray()  # which grows where it is
+        self._inexact: list[tuple[int, Floats]] = []  # blocks that the type would change, by their first row
 
     def add(self, texts: Texts) -> None:
         if self._type.startswith("str"):
             self._texts.append(texts)
         elif len(texts):
-            self._pieces.append(self._numbers(texts))
+            self._cells += self._numbers(texts).array.tobytes()
         self.count += len(texts)
 
     def variable(self) -> Variable:
-        """It lets go of the blocks."""
-        name, label, pieces, self._pieces = self.field.name, self.field.label, self._pieces, []
+        name, label = self.field.name, self.field.label
         if self._type.startswith("str"):
             return Variable.of(name, strings_of(pa.chunked_array(self._texts)), self._type, label)
-        type_ = self._type
-        if not self._has_fraction and self._loses_digits:
-            self.notes.append(f"note: {name} is stored as double, because a float would lose digits")
-            type_ = "double"
-        cells = [each.array if each.type == type_ else narrow(each.coded(), type_) for each in pieces]
-        return Variable.blank(name, type_, 0).but(
-            stored=np.concatenate(cells), label=label, value_label=self.field.value_label
-        )
+        blank = Variable.blank(name, self._type, 0).but(label=label, value_label=self.field.value_label)
+        variable = blank.with_cells(np.frombuffer(self._cells, blank.array.dtype))
+        if self._has_fraction or not self._loses_digits:
+            return variable
+        self.notes.append(f"note: {name} is stored as double, because a float would lose digits")
+        values = variable.coded()
+        for start, exact in self._inexact:
+            values[start : start + len(exact)] = exact
+        return variable.with_values(values, "double")
 
     def _numbers(self, texts: Texts) -> Variable:
         values = parsed_texts(texts)
@@ -56,7 +57,7 @@ class RawColumn:
             self.notes.append(f"'{texts[row].as_py()}' cannot be read as a number for {place}")
         piece = Variable.of("", values, self._type)
         self._has_fraction = self._has_fraction or has_fraction(values)
-        if self.field.type or self._has_fraction or not (abs(piece.coded() - values) > 0).any():
-            return piece
-        self._loses_digits |= bool((abs(piece.numbers() - values) > 0).any())
-        return Variable.of("", values, "double")
+        if not (self.field.type or self._has_fraction) and (abs(piece.coded() - values) > 0).any():
+            self._inexact.append((self.count, values))
+            self._loses_digits |= bool((abs(piece.numbers() - values) > 0).any())
+        return piece
