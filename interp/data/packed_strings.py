@@ -184,7 +184,7 @@ class PackedStrings(Strings):
 
 def in_blocks(kernel: Callable[[Texts], Any], texts: Texts) -> list[Any]:
     parts = blocks(len(texts), _BLOCK_TEXTS) or [slice(0, 0)]
-    return map_threads(lambda part: kernel(texts[part]), parts, least=4)
+    return map_threads(lambda part: kernel(texts[part]), parts, least=2)
 
 
 def _padded(texts: Texts, width: int) -> Array:

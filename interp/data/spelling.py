@@ -15,6 +15,7 @@ from interp.stats.threads import map_threads
 
 _PLAIN_GENERAL = lazy_pattern(r"%([7-9]|1[0-8])\.0g")
 _BLOCK_ROWS = 1 << 15
+_VALUES_WORTH_ARROW = 30_000
 
 
 def spelled(values: Floats, spell: Callable[[float], str]) -> Strings:
@@ -38,17 +39,24 @@ def formatted(values: Floats, format_: str, labels: Mapping[float, str] | None =
         spec.kind == "f" and not (spec.commas or spec.decimal_comma) and spec.digits + 2 < min(spec.width, 12)
     )
     is_usual = is_general or is_fixed or spec.unit in ("c", "C")
-    if not (is_usual and seldom_repeats(len(values), lambda rows: values[rows].tolist())):
+    if not is_usual:
         return spelled(values, spell)
+    codes = None
+    if not seldom_repeats(len(values), lambda rows: values[rows].tolist()):
+        codes, examples = distinct_rows([values])
+        values = values[examples]
+        if len(values) < _VALUES_WORTH_ARROW:
+            return Strings.of(map(spell, values.tolist()))[codes]
     from interp.data.date_formats import parse_date_format
     from interp.data.date_texts import clock_texts
     from interp.data.number_texts import fixed_texts, general_texts
     from interp.data.packed_strings import PackedStrings
 
     if spec.unit:  # whole, so that each day is spelled once
-        return PackedStrings.of_texts(clock_texts(values, parse_date_format(spec.date), spell))
+        return PackedStrings.of_texts(clock_texts(values, parse_date_format(spec.date), spell), codes)
     texts_of, parts = general_texts if is_general else fixed_texts, blocks(len(values), _BLOCK_ROWS)
-    return PackedStrings.of_pieces(map_threads(lambda part: texts_of(values[part], spec, spell), parts))
+    pieces = map_threads(lambda part: texts_of(values[part], spec, spell), parts, least=2)
+    return PackedStrings.of_pieces(pieces, codes)
 
 
 def parsed(column: Strings) -> Floats:

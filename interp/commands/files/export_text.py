@@ -141,7 +141,7 @@ def _keeping_digits(variable: Variable) -> Variable:
 def _batches(variables: list[Variable]) -> Iterator[list[Variable]]:
     """Text takes many times the memory of numbers. Each batch spells its values anew, so they are few."""
     count = len(variables[0])
-    for part in blocks(count, max(count // _MOST_BATCHES + 1, _LEAST_BATCH_ROWS)):
+    for part in blocks(count, count // min(count // _LEAST_BATCH_ROWS or 1, _MOST_BATCHES) + 1):
         yield [variable.take(part) for variable in variables]
 
 

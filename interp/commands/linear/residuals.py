@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
-
 from interp.commands.estimation_sample import estimation_sample
 from interp.errors import StataError, insufficient_observations
-from interp.estimation.columns import Column
+from interp.estimation.columns import Column, parse_column
 from interp.estimation.components import live_columns, residual_values
 from interp.estimation.design import Regressors, column_values
 from interp.estimation.linear import LinearModel
@@ -34,20 +32,20 @@ class LinearFit:
 
     @cached_property
     def fitted(self) -> Values:
-        x, b, rows = Regressors(self.data, self.estimates.columns), self.estimates.b, self.sample.rows
-        return self._complete(
-            computed(self.sample.size, lambda places: x.times(b, rows_within(rows, places)))
-        )
+        x, b, rows = self._complete(self.estimates.columns), self.estimates.b, self.sample.rows
+        return computed(self.sample.size, lambda places: x.times(b, rows_within(rows, places)))
 
     @cached_property
     def residuals(self) -> Values:
         self.refuse_exact_fit()
         if self.sample.nobs <= len(self.model.regressors):  # rows were dropped since the fit
             raise insufficient_observations()
-        return self._complete(residual_values(self.estimates, self.data, self.sample.rows))
+        self._complete([*self.estimates.columns, parse_column(self.estimates.macro("depvar"))])
+        return residual_values(self.estimates, self.data, self.sample.rows)
 
     def values(self, columns: Sequence[Column]) -> list[Values]:
-        return [self._complete(column_values(self.data, column, self.sample.rows)) for column in columns]
+        self._complete(columns)
+        return [column_values(self.data, column, self.sample.rows) for column in columns]
 
     def refuse_exact_fit(self) -> None:
         if not self.estimates.scalar("rss"):
@@ -64,8 +62,8 @@ class LinearFit:
             hint = "refit the model with the default standard errors"
             raise StataError(498, f"{self._name} not appropriate after robust cluster()", hint=hint)
 
-    @staticmethod
-    def _complete(values: Values) -> Values:
-        if np.isnan(values.min()):
+    def _complete(self, columns: Sequence[Column]) -> Regressors:
+        regressors = Regressors(self.data, columns)
+        if self.sample.complete(regressors.variables.values()).size < self.sample.size:
             raise StataError(416, "missing values encountered in the estimation sample")
-        return values
+        return regressors
