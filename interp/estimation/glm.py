@@ -15,7 +15,7 @@ from interp.estimation.factor_equation import equation_for
 from interp.estimation.likelihood import Likelihood
 from interp.estimation.sample import Sample
 from interp.stats.arrays import Floats, Rows, count_rows
-from interp.stats.blockwise import Values, computed, part_of, variance_of, whole
+from interp.stats.blockwise import Computed, Values, assembled, computed, part_of, variance_of, whole
 from interp.stats.families import Family, family_named
 from interp.stats.links import link_named
 from interp.stats.newton import Limits, Maximum
@@ -93,6 +93,9 @@ class Problem:
     ) -> None:
         self.family, self.constant = spec.distribution, constant
         self.y, self.trials = spec.outcomes(data, sample.rows), spec.trials_at(data, sample.rows)
+        if spec.family == "bernoulli" and isinstance(y := self.y, Computed):  # a byte a row spares every pass
+            flags = assembled(len(y), y.__getitem__, bool)
+            self.y = Computed(len(y), lambda places: flags[places].astype(float))
         self.equation = equation_for(
             data, columns, sample, parse_column(spec.outcome).term, constant=constant
         )
