@@ -41,7 +41,15 @@ class Specification:
         return family_named(self.family, link, self.k)
 
     def trials_at(self, data: Dataset, rows: Rows) -> Floats | float:
-        return _numbers(data, self.trials, rows) if isinstance(self.trials, str) else self.trials
+        trials = self.trial_values(data, rows)
+        return whole(trials) if isinstance(trials, Computed) else trials
+
+    def trial_values(self, data: Dataset, rows: Rows) -> Values | float:
+        return (
+            column_values(data, parse_column(self.trials), rows)
+            if isinstance(self.trials, str)
+            else self.trials
+        )
 
     def outcome_at(self, data: Dataset, rows: Rows) -> Floats:
         """For the binomial, the proportion of successes."""
@@ -49,16 +57,19 @@ class Specification:
 
     def outcomes(self, data: Dataset, rows: Rows) -> Values:
         """The same, to be read by blocks."""
-        y, trials = column_values(data, parse_column(self.outcome), rows), self.trials_at(data, rows)
+        y, trials = column_values(data, parse_column(self.outcome), rows), self.trial_values(data, rows)
         if self.family == "bernoulli":
             return computed(len(y), lambda places: np.abs(np.sign(y[places])))
         return y if self.trials == 1 else computed(len(y), lambda places: y[places] / part_of(trials, places))
 
     def offset_at(self, data: Dataset, rows: Rows) -> Floats | None:
+        return None if (offsets := self.offsets(data, rows)) is None else whole(offsets)
+
+    def offsets(self, data: Dataset, rows: Rows) -> Values | None:
         if not self.offset:
             return None
-        values = _numbers(data, self.offset, rows)
-        return np.log(values) if self.is_exposure else values
+        values = column_values(data, parse_column(self.offset), rows)
+        return computed(len(values), lambda places: np.log(values[places])) if self.is_exposure else values
 
 
 class GeneralizedDensity(NamedTuple):
@@ -92,7 +103,7 @@ class Problem:
         expected: bool = False,
     ) -> None:
         self.family, self.constant = spec.distribution, constant
-        self.y, self.trials = spec.outcomes(data, sample.rows), spec.trials_at(data, sample.rows)
+        self.y, self.trials = spec.outcomes(data, sample.rows), spec.trial_values(data, sample.rows)
         if spec.family == "bernoulli" and isinstance(y := self.y, Computed):  # a byte a row spares every pass
             flags = assembled(len(y), y.__getitem__, bool)
             self.y = Computed(len(y), lambda places: flags[places].astype(float))
@@ -105,15 +116,19 @@ class Problem:
             self.dispersion = (
                 float(variance_of(self.y) / (self.y.mean() ** 3 if spec.family == "igaussian" else 1)) or 1.0
             )
-        is_plain = self.dispersion == 1 and np.all(self.trials == 1)
-        factor = None if is_plain else np.broadcast_to(self.trials / self.dispersion, count_rows(sample.rows))
+        factor = None
+        if self.dispersion != 1 or spec.trials != 1:
+            factor = computed(
+                sample.size,
+                lambda places: np.full(count_rows(places), self.trials_in(places)) / self.dispersion,
+            )
         density = GeneralizedDensity(self.family, self.y, factor, expected)
-        self.likelihood = Likelihood([self.equation], density, sample, spec.offset_at(data, sample.rows))
+        self.likelihood = Likelihood([self.equation], density, sample, spec.offsets(data, sample.rows))
         self.likelihood.constant = self.likelihood.total(
             lambda part: self.family.constant(self.y[part], self.trials_in(part))
         )
 
-    def trials_in(self, part: slice) -> Floats | float:
+    def trials_in(self, part: Rows) -> Floats | float:
         return part_of(self.trials, part)
 
     def null_start(self) -> Floats:
@@ -185,7 +200,3 @@ class Problem:
             return float(np.sum(sizes * self.family.deviances(y, eta))), float(np.sum(sizes * squares))
 
         return self.likelihood.add_up(sums)
-
-
-def _numbers(data: Dataset, name: str, rows: Rows) -> Floats:
-    return whole(column_values(data, parse_column(name), rows))

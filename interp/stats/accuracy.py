@@ -1,20 +1,26 @@
 """How close predictions come to outcomes."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from interp.stats.arrays import Floats
+from interp.stats.blockwise import part_of, total
 from interp.stats.roc import Roc
 
 
 def regression_accuracy(y: Floats, fitted: Floats, weights: Floats | None) -> dict[str, float]:
-    mse, variance = (
-        np.average((y - each) ** 2, weights=weights) for each in (fitted, np.average(y, weights=weights))
-    )
+    def mean(per_row: Callable[[slice], Floats]) -> float:
+        shares = 1 / len(y) if weights is None else weights / weights.sum()
+        return total(len(y), lambda part: float(np.sum(per_row(part) * part_of(shares, part))))
+
+    centre, mse = mean(y.__getitem__), mean(lambda part: (y[part] - fitted[part]) ** 2)
+    variance = mean(lambda part: (y[part] - centre) ** 2) if y.min() < y.max() else 0
     return {
-        "rmse": float(np.sqrt(mse)),
-        "mse": float(mse),
-        "mae": float(np.average(abs(y - fitted), weights=weights)),
-        "r2": float(1 - mse / variance) if variance else np.nan,
+        "rmse": mse**0.5,
+        "mse": mse,
+        "mae": mean(lambda part: abs(y[part] - fitted[part])),
+        "r2": 1 - mse / variance if variance else np.nan,
     }
 
 

@@ -188,7 +188,13 @@ def _ranked(keys: Sequence[Array], *, narrow: bool = False) -> tuple[Ints, Ints]
     """`distinct_rows` by sorting."""
     order, flags = sorted_runs(keys)
     codes = np.empty(len(order), _integers_for(len(order)) if narrow else np.intp)
-    codes[order] = np.cumsum(flags, dtype=np.int32 if len(flags) < 2**31 else np.intp) - 1
+    parts = blocks(len(order), _BLOCK_ROWS)
+    before = np.cumsum([-1, *(np.count_nonzero(flags[part]) for part in parts)])
+
+    def number(index: int) -> None:
+        codes[order[parts[index]]] = np.cumsum(flags[parts[index]]) + before[index]
+
+    map_threads(number, range(len(parts)))
     return codes, order.compress(flags)
 
 

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from interp.stats.arrays import Floats, Ints, Mask
-from interp.stats.grouping import distinct_rows
+from interp.stats.blockwise import parts_of
+from interp.stats.grouping import distinct_rows, sort_order
+from interp.stats.threads import map_threads
 
 _TIE = 1e-12  # distances this close are equal
 
@@ -20,18 +22,28 @@ class Neighbours(NamedTuple):
     @classmethod
     def of(cls, points: Floats, arm: Mask, count: int) -> "Neighbours":
         """`points` has a row for each observation. One in the arm is among its own neighbours."""
-        from scipy.sparse import csr_array
+        from scipy.sparse import csr_array, vstack
         from scipy.spatial import KDTree
 
         codes, examples = distinct_rows(list(points[arm].T))
         members = csr_array((np.ones(len(codes)), (codes, np.flatnonzero(arm))), (len(examples), len(arm)))
         tree, copies = KDTree(points[arm][examples]), np.bincount(codes)
-        distances, nearest = tree.query(points, np.arange(min(count, len(examples))) + 1)
-        last = np.argmax(np.cumsum(copies[nearest], axis=1) >= count, axis=1)
-        radii = distances[np.arange(len(points)), last]
-        found = tree.query_ball_point(points, radii + _TIE * (1 + radii))
-        starts = np.append(0, np.cumsum(np.fromiter(map(len, found), int)))
-        links = csr_array((np.ones(starts[-1]), np.concatenate(found), starts), (len(arm), len(examples)))
+        ranks = np.arange(min(count + 1, len(examples))) + 1
+
+        def linked(rows: Ints) -> Any:
+            distances, nearest = tree.query(points[rows], ranks)
+            last = np.argmax(np.cumsum(copies[nearest], axis=1) >= count, axis=1)
+            radii = distances[np.arange(len(rows)), last] * (1 + _TIE) + _TIE
+            is_link = distances <= radii[:, None]
+            tied = np.flatnonzero(is_link[:, -1] & (len(ranks) < len(examples)))  # more may be as near
+            is_link[tied], found = False, tree.query_ball_point(points[rows[tied]], radii[tied])
+            owners = np.append(is_link.nonzero()[0], tied.repeat(np.fromiter(map(len, found), int)))
+            others = np.concatenate([nearest[is_link], *found])
+            return csr_array((np.ones(len(owners)), (owners, others)), (len(rows), len(examples)))
+
+        order = sort_order([points[:, 0]])  # neighbouring searches then go the same way through the tree
+        links = vstack(map_threads(linked, [order[part] for part in parts_of(len(order))], least=2), "csr")
+        links = links[sort_order([order])]
         return cls(links, members, links @ copies)
 
     def means(self, values: Floats) -> Floats:

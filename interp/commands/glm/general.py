@@ -20,7 +20,7 @@ from interp.language.words import match_keyword
 from interp.output.table import Cell, Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.session import Session
-from interp.stats.blockwise import whole
+from interp.stats.blockwise import computed
 from interp.stats.newton import Maximum
 from interp.stats.scans import has_fraction
 
@@ -212,7 +212,11 @@ def _check_outcome(args: Arguments, spec: Specification, problem: Problem) -> No
         raise StataError(2000, "outcome does not vary", name)
     if spec.family == "binomial" and y.max() > 1:
         raise StataError(499, f"{name} exceeds the number of trials in some cases", name)
-    counts = y if spec.trials == 1 else np.round(whole(y) * problem.trials, 9)
+    counts = (
+        y
+        if spec.trials == 1
+        else computed(len(y), lambda places: np.round(y[places] * problem.trials_in(places), 9))
+    )
     if not problem.family.has_scale and has_fraction(counts):
         args.session.emit(f"note: {name} has noninteger values")
 

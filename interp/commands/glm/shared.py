@@ -29,7 +29,7 @@ def specify(
         raise StataError(198, "only one of offset() or exposure() can be specified", "exposure")
     offset = exposure or args["offset"] or ""
     setup = set_up(args, vce_kinds, tuple(data[name] for name in (offset, trials) if name))
-    if exposure and (data[exposure].numbers(setup.sample.rows) <= 0).any():
+    if exposure and data[exposure].cells_at(setup.sample.rows).min() <= 0:
         raise StataError(459, "exposure() must be greater than zero", exposure)
     return setup, Specification(setup.outcome.name, family, link, offset=offset, is_exposure=bool(exposure))
 

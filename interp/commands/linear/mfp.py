@@ -1,6 +1,6 @@
 """mfp: fractional polynomials in several variables, chosen by the closed test procedure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from interp.commands.new_variable import plural
 from interp.data.dataset import Dataset
 from interp.data.formats import abbreviate, general
 from interp.data.missing import parse_number
+from interp.data.variable import Variable
 from interp.data.varlist import expand_names
 from interp.errors import StataError, invalid_option
 from interp.estimation.estimates import Estimates
@@ -18,8 +19,8 @@ from interp.output.table import Table
 from interp.runtime.arguments import Arguments
 from interp.runtime.command import command
 from interp.runtime.session import Session
-from interp.stats.arrays import Floats, Rows, rows_where
-from interp.stats.blockwise import Reader
+from interp.stats.arrays import Rows, rows_where
+from interp.stats.blockwise import Reader, assembled
 from interp.stats.fractional import POWERS, Powers, Scale, fractional_power, fractional_powers
 
 _LINEAR = (1.0,)
@@ -28,7 +29,7 @@ _LINEAR = (1.0,)
 @dataclass
 class _Predictor:
     block: Block
-    x: Floats | None  # in the sample; None for a block of several columns, which can only stay or go
+    x: Variable | None  # in the sample; None for a block of several columns, which can only stay or go
     df: int
     select: float
     alpha: float
@@ -166,7 +167,9 @@ def _predictor(args: Arguments, block: Block, rows: Rows) -> _Predictor:
     select, alpha = _setting(args, "select", block, 1), _setting(args, "alpha", block, 0.05)
     if not (0 < select <= 1 and 0 < alpha <= 1):
         raise StataError(198, "select() and alpha() take numbers above 0 and at most 1")
-    return _Predictor(block, x, int(df), select, alpha, scale)
+    return _Predictor(
+        block, None if x is None else data[block.text].take(rows), int(df), select, alpha, scale
+    )
 
 
 def _setting(args: Arguments, option: str, block: Block, default: float) -> float:
@@ -183,10 +186,13 @@ def _setting(args: Arguments, option: str, block: Block, default: float) -> floa
 
 def _generate(args: Arguments, predictor: _Predictor, rows: Rows) -> list[str]:
     """The predictor's final variables, centred at the mean; a binary one at its lower value."""
-    data, name, powers, x = args.session.data, predictor.block.text, predictor.powers, predictor.x
-    if not powers or x is None:
+    data, name, powers = args.session.data, predictor.block.text, predictor.powers
+    if not powers or predictor.x is None:
         return [name] * bool(powers)
-    centre = 0.0 if args["center"] == "no" else x.min() if len(np.unique(x)) == 2 else x.mean()
+    x = predictor.x.array
+    centre = (
+        0.0 if args["center"] == "no" else float(x.min() if len(np.unique(x)) == 2 else x.mean(dtype=float))
+    )
     if powers == _LINEAR and not centre:
         return [name]
     scale = Scale() if powers == _LINEAR else predictor.scale
@@ -198,7 +204,11 @@ def _generate(args: Arguments, predictor: _Predictor, rows: Rows) -> list[str]:
     names = [f"{stem}{number + 1}" for number in range(len(powers))]
     terms = spell_terms(name if scale == Scale() else "X", powers)
     labels = [term + _added(-offset) for term, offset in zip(terms, offsets[:, 0], strict=True)]
-    values = fractional_powers(scale.of(data[name].numbers(rows)), powers) - offsets
+    final = replace(predictor, scale=scale)
+    values = (
+        assembled(data.nobs, final.term(data, powers, index))[rows] - offset
+        for index, offset in enumerate(offsets[:, 0])
+    )
     add_basis(data, name, names, values, rows, "double", labels)
     where = "" if args["all"] else " if e(sample)"
     args.session.emit(

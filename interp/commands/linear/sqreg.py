@@ -85,9 +85,9 @@ def _replicates(args: Arguments, problem: QuantileProblem, quantiles: Sequence[f
     if has_dots:
         session.emit("(fitting base model)", "", f"Bootstrap replications ({reps})", DOTS_RULER)
     for done in range(reps):
-        resampled, mark = _resampled(problem, urn.counts(session.stream, 1)[0]), "x"
+        mark = "x"
         with suppress(np.linalg.LinAlgError):
-            replicates.append([fit_quantile(resampled._replace(q=q)).b for q in quantiles])
+            replicates.append(_refits(problem, urn.counts(session.stream, 1)[0], quantiles))
             mark = "."
         if has_dots:
             session.emit(Text(dots(mark, done), end="\n" * (done + 1 == reps and reps % DOTS_IN_A_LINE > 0)))
@@ -96,10 +96,11 @@ def _replicates(args: Arguments, problem: QuantileProblem, quantiles: Sequence[f
     return np.array(replicates)
 
 
-def _resampled(problem: QuantileProblem, counts: Array) -> QuantileProblem:
+def _refits(problem: QuantileProblem, counts: Array, quantiles: Sequence[float]) -> list[Floats]:
     taken = np.flatnonzero(counts)
     at = holding(len(taken), problem.rank + 1, lambda places: problem.at(taken[places]))
-    return problem._replace(at=at, weights=computed(len(taken), lambda places: counts[taken[places]] * 1.0))
+    weights = computed(len(taken), lambda places: counts[taken[places]] * 1.0)
+    return [fit_quantile(QuantileProblem(at, problem.rank, weights, q)).b for q in quantiles]
 
 
 def _report(session: Session, fit: Estimates, args: Arguments) -> None:

@@ -34,6 +34,7 @@ from interp.estimation.sample import Sample
 from interp.runtime.arguments import Arguments
 from interp.runtime.functions.text import strtoname
 from interp.runtime.session import Session
+from interp.stats.absorption import Effect
 from interp.stats.arrays import Floats, Ints, rows_within
 from interp.stats.grouping import distinct_rows
 from interp.stats.links import link_named
@@ -51,7 +52,7 @@ class _Categories(NamedTuple):
     @classmethod
     def of(cls, args: Arguments, sample: Sample, most: int) -> "_Categories":
         variable = args.variables[0]
-        codes, examples = distinct_rows([variable.array[sample.rows]])
+        codes, examples = distinct_rows([variable.cells_at(sample.rows)], narrow=True)
         count = len(examples)
         if count < 2:
             raise StataError(148, "too few categories", variable.name, f"{variable.name} does not vary")
@@ -63,7 +64,7 @@ class _Categories(NamedTuple):
         names = tuple(
             strtoname(labels.get(value, ""), 0) or name for value, name in zip(values, plain, strict=True)
         )
-        counts = np.bincount(codes, sample.weights).astype(float)
+        counts = Effect(codes, count).sums(sample.block_weights)
         return cls(
             tuple(values), names if len(set(names)) == count else plain, codes.astype(np.int16), counts
         )

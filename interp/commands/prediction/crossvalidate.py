@@ -1,5 +1,6 @@
 """crossvalidate: a model's accuracy on rows that it was not fitted to."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,8 @@ from interp.runtime.command import command
 from interp.runtime.replication import Job, replicates
 from interp.runtime.session import Session
 from interp.stats.accuracy import classification_accuracy, regression_accuracy
-from interp.stats.arrays import Floats, Ints, Rows, row_numbers
+from interp.stats.arrays import Array, Floats, Ints, Rows, rows_where, rows_within
+from interp.stats.group_statistics import group_sizes
 from interp.stats.random import Stream
 
 _TITLES = {
@@ -45,16 +47,20 @@ class _Folds(NamedTuple):
     line: str
     data: Dataset
     outcome: str
-    held: list[Ints]
+    rows: Rows
+    folds: Array
     seeds: list[int]  # a stream for each fold, so that the folds may run in any order
+
+    def held(self, fold: int) -> Ints:
+        return rows_within(self.rows, np.flatnonzero(self.folds == fold))
 
     def predict(self, session: Session, numbers: range) -> Floats:
         """A row of predictions for each fold, padded with NaN."""
-        predictions = np.full((len(numbers), max(map(len, self.held))), np.nan)
+        predictions = np.full((len(numbers), group_sizes(self.folds, len(self.seeds)).max()), np.nan)
         data, stream, outcome = session.data, session.stream, self.data[self.outcome]
         try:
             for row, fold in zip(predictions, numbers, strict=True):
-                rows = self.held[fold]
+                rows = self.held(fold)
                 session.data, session.stream = self.data.copy(), Stream(self.seeds[fold])
                 session.data.update(outcome.put(rows, np.full(len(rows), MISSING)))
                 fit = _fit(session, self.line, f"fold {fold + 1}")
@@ -86,14 +92,13 @@ def crossvalidate(session: Session, args: Arguments) -> None:
         if name and session.data[name].missing(sample.rows).any():
             raise StataError(416, f"{name} has missing values in the estimation sample", name)
     folds = draw_folds(session, sample.rows, args["folds"], args["cluster"], strata)
-    held = [row_numbers(sample.rows)[folds == fold] for fold in range(args["folds"])]
-    seeds = (session.stream.uniforms(len(held)) * 2**31).astype(int).tolist()
+    seeds = (session.stream.uniforms(args["folds"]) * 2**31).astype(int).tolist()
     column = np.full(original.nobs, np.nan)
     with session.estimates.holding():
-        job = Job(_Folds(args.inner, original, outcome, held, seeds).predict, words=0)
-        for rows, row in zip(
-            held, np.concatenate(list(replicates(session, job, range(len(held))))), strict=True
-        ):
+        plan = _Folds(args.inner, original, outcome, sample.rows, folds, seeds)
+        batches = replicates(session, Job(plan.predict, words=0), range(len(seeds)))
+        for fold, row in enumerate(chain.from_iterable(batches)):
+            rows = plan.held(fold)
             column[rows] = row[: len(rows)]
     inside = predicted(session, fit, sample.rows)
     _report(session, args, fit, sample, (column[sample.rows], inside), folds, is_binary)
@@ -150,16 +155,16 @@ def _report(
 ) -> None:
     """`predictions` are held out, and then in sample."""
     y, weights = session.data[fit.macro("depvar")].numbers(sample.rows), sample.weights
-    scored = ~np.isnan(predictions[0] + predictions[1])
+    scored = ~(np.isnan(predictions[0]) | np.isnan(predictions[1]))
     if not scored.any():
         hint = "variables that the command makes must cover every row: give fp or mfp the option all"
         raise StataError(2000, "no held-out observation could be predicted", hint=hint)
 
-    def accuracy(values: Floats, rows: Ints) -> dict[str, float]:
+    def accuracy(values: Floats, rows: Rows) -> dict[str, float]:
         parts = y[rows], values[rows], None if weights is None else weights[rows]
         return classification_accuracy(*parts, args["cutoff"]) if is_binary else regression_accuracy(*parts)
 
-    held, inside = (accuracy(each, np.flatnonzero(scored)) for each in predictions)
+    held, inside = (accuracy(each, rows_where(slice(0, len(y)), scored)) for each in predictions)
     names = [name for name in _TITLES if name in held]
     by_fold = np.full((args["folds"], len(names)), np.nan)
     for fold in np.unique(folds[scored]).tolist():
