@@ -72,10 +72,11 @@ def computed(count: int, at: Reader) -> Values:
 
 def holding(count: int, width: int, at: Reader) -> Reader:
     """As `computed`, for a matrix."""
-    if not is_worth_holding(count, width):
-        return at
-    held = at(slice(0, count))
-    return lambda places: held[:, places]
+    return reader_of(at(slice(0, count))) if is_worth_holding(count, width) else at
+
+
+def reader_of(matrix: Floats) -> Reader:
+    return lambda places: matrix[:, places]
 
 
 def assembled(count: int, at: Callable[[slice], Array], dtype: Any = float) -> Array:

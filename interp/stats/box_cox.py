@@ -11,7 +11,8 @@ from interp.stats.blockwise import Reader, Values, part_of, total
 from interp.stats.least_squares import Factor, factorize_read, regress_last
 from interp.stats.newton import Point
 
-_STEP = 1e-3
+_STEPS = (1e-3, 1e-2, 0.1, 1.0)
+_ROUNDING = 1e-11  # a smaller share of the likelihood has under four true digits
 
 
 def box_cox(values: Floats, power: float) -> Floats:
@@ -63,12 +64,15 @@ class BoxCox:
         value, axes = self.log_likelihood(theta), np.eye(len(theta))
 
         def derivatives(direction: Floats) -> tuple[float, float]:
-            """The first and second, from five points."""
-            far_back, back, on, far_on = (
-                self.log_likelihood(theta + k * _STEP * direction) for k in (-2, -1, 1, 2)
-            )
-            second = (16 * (on + back) - (far_on + far_back) - 30 * value) / (12 * _STEP**2)
-            return (8 * (on - back) - (far_on - far_back)) / (12 * _STEP), second
+            """The first and second, from five points, as far apart as a flat likelihood needs."""
+            for step in _STEPS:
+                far_back, back, on, far_on = (
+                    self.log_likelihood(theta + k * step * direction) for k in (-2, -1, 1, 2)
+                )
+                bend = (16 * (on + back) - (far_on + far_back) - 30 * value) / 12
+                if not abs(bend) < _ROUNDING * abs(value):
+                    break
+            return (8 * (on - back) - (far_on - far_back)) / (12 * step), bend / step**2
 
         gradient, curvatures = np.array([derivatives(axis) for axis in axes]).T
         hessian = np.diag(curvatures)

@@ -31,7 +31,7 @@ from interp.runtime.evaluate import evaluate_numbers
 from interp.runtime.session import Session
 from interp.stats.absorption import Effect
 from interp.stats.arrays import Floats, Ints, Rows
-from interp.stats.blockwise import Reader, holding, part_of
+from interp.stats.blockwise import Reader, holding, part_of, reader_of
 from interp.stats.cox import PartialLikelihood, split_at_failures
 from interp.stats.grouping import add_by_group, first_rows
 from interp.stats.least_squares import factorize_read, restrict
@@ -188,8 +188,10 @@ def _problem(args: Arguments, sample: Sample, spells: Spells, *, efron: bool) ->
         of_time = of_time[first_rows(sets.last[spells.failed], sets.size)]
         spells, sources, slots = split_at_failures(spells, sets)
         split = np.vstack([x(sources), _reader(data, varying, sample)(sources) * of_time[slots]])
-        x, offset = (lambda places: split[:, places]), part_of(offset, sources)
+        x, offset = reader_of(split), part_of(offset, sources)
     columns, x, root = _orthonormal(columns, x, spells)
+    if sources is not None:  # in place of the split records, which are held anyway
+        x = reader_of(x(slice(0, len(sources))))
     likelihood = PartialLikelihood(spells, x, offset - float(np.mean(offset)), efron=efron)
     return _Problem(columns, likelihood, root, sources)
 

@@ -44,4 +44,5 @@ def line_blocks(content: Content, size: int) -> list[slice]:
     cuts = [0]
     while cuts[-1] < len(content):
         cuts.append(content.find(b"\n", cuts[-1] + size) + 1 or len(content))
+        release(content, slice(cuts[-2], cuts[-1]))  # the system maps far more than was searched
     return [slice(start, stop) for start, stop in pairwise(cuts)]

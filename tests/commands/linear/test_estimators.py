@@ -81,6 +81,18 @@ def test_boxcox_without_regressors_matches_scipy(stata, frame):
     assert stata.value("_b[theta:_cons]") == approx(stats.boxcox(frame.x)[1], rel=1e-5)
 
 
+def test_boxcox_of_a_power_that_is_hardly_determined(stata):
+    rng = np.random.default_rng(4)
+    x, noise = np.repeat([0.99, 1, 1.01], 2000), rng.normal(size=(3, 2000))
+    y = x + (noise - noise.mean(axis=1, keepdims=True)).ravel()
+    stata.load(pd.DataFrame({"x": x, "y": y}))
+    stata("boxcox y x, model(rhsonly)")
+    # The means lie on the line, so the information is that of nonlinear least squares at a power of 1.
+    slopes = np.c_[x * np.log(x), x, np.ones(6000)]
+    error = np.sqrt(np.var(y - x) * np.linalg.inv(slopes.T @ slopes)[0, 0])
+    assert stata.value("_se[lambda:_cons]") == approx(error, rel=1e-2)
+
+
 def test_boxcox_of_both_sides(stata, frame):
     def deviance(powers):
         x = np.c_[stats.boxcox(frame.x, powers[0]), frame.z, np.ones(90)]
