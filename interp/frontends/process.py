@@ -55,8 +55,6 @@ def set_up() -> None:
     """Call it before numpy is imported."""
     # Work is spread over threads by block; BLAS's own pool would only slow start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Arrow's own allocator keeps what each finished thread has freed: several times the data, in an export.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     for name in _NUMPY_DOCUMENTATION:
         sys.modules.setdefault(name, ModuleType(name))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, BinaryIO
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from interp.data.arrow_arrays import Texts, bytes_of, to_texts
@@ -33,6 +34,7 @@ def write_delimited(columns: Sequence[Variable | Strings], delimiter: str, file:
     parts = blocks(len(columns[0]), _BLOCK_ROWS)
     for run in blocks(len(parts), 2 * core_count()):  # few blocks of text are held at once
         file.writelines(map_threads(lines_of, parts[run], least=2))
+        pa.default_memory_pool().release_unused()  # or it keeps what each finished thread has freed
 
 
 def _numbers(variable: Variable, part: slice) -> Texts:
